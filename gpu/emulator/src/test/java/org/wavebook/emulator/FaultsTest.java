@@ -83,11 +83,17 @@ class FaultsTest {
   void ldsAndScratchAreChecked() {
     fault("__shared__ int s[256]; s[i + n] = i; __syncthreads(); data[i] = s[i];", 256, 256, 1)
         .hasMessageContainingAll(
-            "a write", "byte 1024 of LDS; the block has 1024 bytes", "work-item (255, 0, 0)");
+            "a write", "byte 1024 of LDS; the block has 1024 bytes.", "work-item (255, 0, 0)");
     fault("__shared__ int s[256]; s[i] = i; __syncthreads(); data[i] = s[i - n];", 256, 256, 1)
         .hasMessageContainingAll("a read", "byte -4 of LDS");
     fault("extern __shared__ int s[]; s[i] = n; __syncthreads(); data[i] = s[n];", 256, 256, 1)
         .hasMessageContaining("shared(bytes)");
+    fault(
+            "__shared__ int t[256]; extern __shared__ int s[]; s[i] = t[i] = n + i; __syncthreads(); data[i] = s[n] * t[n];",
+            256,
+            256,
+            1)
+        .hasMessageContaining("1024 bytes, and shared(bytes)");
     fault("volatile int a[100]; a[n] = i; data[i] = a[i % 100];", 256, 256, 5000)
         .hasMessageContaining("scratch memory");
   }

@@ -128,7 +128,8 @@ record PreparedLaunch(
             block,
             full.dynamicLdsBytes(),
             arguments.bytes(),
-            pointers);
+            pointers,
+            "shared(bytes)");
     MemoryEffects.OfKernel effects = effects(kernel, device);
     LaunchMemory memory =
         new LaunchMemory(

@@ -210,7 +210,8 @@ public final class RawKernel {
                 geometry.block(),
                 geometry.ldsBytes(),
                 arguments,
-                pointers));
+                pointers,
+                "the launch's sharedMemBytes, third in <<<...>>>,"));
     try {
       if (!Recording.catches(launch, MeasureOptions.DEFAULT)) {
         Instruments.launchLeniently(launch, survived);

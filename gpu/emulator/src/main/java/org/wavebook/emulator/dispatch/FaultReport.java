@@ -82,9 +82,7 @@ record FaultReport(Grid grid, BufferNames names, Wave wave, Fault fault) {
     int wrapped = (int) offset; // LDS and scratch addresses have 32 bits.
     if (region.base() == AddressSpace.LDS) {
       return outside(wrapped, "LDS; the block has", region)
-          + (grid.dispatch.dynamicLdsBytes() == 0 && !grid.toleratesLdsOverruns
-              ? ", and shared(bytes) gives it more"
-              : "");
+          + (lacksDynamicLds() ? ", and " + grid.dispatch.ldsSetting() + " gives it more" : "");
     } else if (region.base() == AddressSpace.SCRATCH) {
       return outside(
           wrapped,
@@ -96,6 +94,15 @@ record FaultReport(Grid grid, BufferNames names, Wave wave, Fault fault) {
     return Math.abs(address) < 1L << 36
         ? "through a null pointer, at byte " + address
         : "at 0x" + Long.toHexString(address) + ", where there is no buffer";
+  }
+
+  /** More LDS is no help to a kernel whose arrays all have fixed sizes. */
+  private boolean lacksDynamicLds() {
+    return grid.dispatch.dynamicLdsBytes() == 0
+        && !grid.dispatch.ldsSetting().isEmpty()
+        && (grid.entry.ldsBytes() == 0
+            || grid.entry.build().ir().listing(grid.entry.metadata().symbol()).stream()
+                .anyMatch(line -> line.text().contains("addrspace(3) global [0 x")));
   }
 
   private static String outside(Dispatch.Pointer pointer, long address) {

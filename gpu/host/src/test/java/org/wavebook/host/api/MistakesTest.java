@@ -69,6 +69,7 @@ class MistakesTest {
           member       | launched at @member...span.first is a host pointer
           null         | hipMemcpy at @null writes through a null pointer
           assert       | 2 findings...insist stopped on a trap...The launch at @assert was refused
+          no-lds       | has 0 bytes, and the launch's sharedMemBytes, third in <<<...>>>, gives it more
           unwritten    | Nothing has written from[0]...from is the 256 bytes from hipMalloc at @b
           fault        | at v[64]; v has 64 elements...v is the 256 bytes from hipMalloc at @a
           """)
@@ -119,6 +120,7 @@ class MistakesTest {
           unsupported  | 0   | UNSUPPORTED_CALL | hipIpcCloseMemHandle at @unsupported is not a function that Wavebook has
           host-pointer | 0   | FAULT            | launched at @host-pointer...v is a host pointer
           hasty        | 0   | MISSING_WAIT     | hasty ran here, but would go wrong on a GPU...global_load_dword
+          no-lds       | 0   | OUT_OF_BOUNDS    | has 0 bytes, and the launch's sharedMemBytes, third in <<<...>>>, gives it more
           small-host   | 139 | HOST_CRASH       | segmentation fault in hipMemcpy at @small-host
           """)
   void aPlainRunPrintsWhatNoErrorCodeHasTold(

@@ -12,6 +12,12 @@ __global__ void overrun(int* v) {
   __syncthreads();
   v[2] = far[v[1]], v[3] = far[63 * v[1]];
 }
+__global__ void reverse(int* v) {
+  extern __shared__ int row[];
+  row[threadIdx.x] = v[threadIdx.x];
+  __syncthreads();
+  v[threadIdx.x] = row[63 - threadIdx.x];
+}
 struct Span { int* first; };
 __global__ void store(Span span) { *span.first = 1; }
 __global__ void insist(int n) { printf("n is %d\n", n); assert(n > 5); }
@@ -61,6 +67,7 @@ int main(int, char** argv) {
     printf("%d", hipMemcpy(host, a, 16, hipMemcpyDeviceToHost));
     printf(" %d %d\n", host[2], host[3]);
   }
+  if (is("no-lds")) reverse<<<1, 64>>>(a);
   if (is("fault")) {
     fill<<<1, 65>>>(a, 1);  // fault
     int first = hipGetLastError(), waited = hipDeviceSynchronize(), later = hipMalloc(&b, 4), last = hipGetLastError();

@@ -8,6 +8,7 @@ import java.util.stream.IntStream;
  *
  * @param arguments the bytes of each parameter, as the kernel reads them
  * @param buffers those that the arguments point to
+ * @param ldsSetting how the code that launches asks for dynamic LDS, for a message; or ""
  */
 public record Dispatch(
     String kernelName,
@@ -16,9 +17,22 @@ public record Dispatch(
     Dim block,
     int dynamicLdsBytes,
     List<byte[]> arguments,
-    List<Pointer> buffers) {
+    List<Pointer> buffers,
+    String ldsSetting) {
   /** The stack of each work-item where the compiler cannot bound it, on every kind of device. */
   public static final int DYNAMIC_STACK_BYTES = 16 << 10;
+
+  /** One whose caller is not known. */
+  public Dispatch(
+      String kernelName,
+      Backend.Function function,
+      Dim grid,
+      Dim block,
+      int dynamicLdsBytes,
+      List<byte[]> arguments,
+      List<Pointer> buffers) {
+    this(kernelName, function, grid, block, dynamicLdsBytes, arguments, buffers, "");
+  }
 
   /**
    * The value of a hidden argument that follows from the shape, by its kind in the metadata. It is

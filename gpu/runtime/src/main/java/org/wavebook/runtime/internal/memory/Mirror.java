@@ -109,7 +109,8 @@ public final class Mirror implements AutoCloseable {
                         moved.getOrDefault(p.address(), 0L),
                         p.elementBytes(),
                         p.length()))
-            .toList());
+            .toList(),
+        original.ldsSetting());
   }
 
   private static ByteBuffer littleEndian(byte[] bytes) {
