@@ -34,7 +34,17 @@ final class CrashReport {
     String cause = "";
     if (crash.signal() == SIGSEGV) {
       HeapBlock block = context.heap.blame(crash.address());
-      if (block != null) {
+      // glibc's allocator reads the size of a chunk from the word before it.
+      HeapBlock released = context.heap.blame(crash.address() + Long.BYTES);
+      if (crash.call().isEmpty()
+          && released != null
+          && released.address == crash.address() + Long.BYTES) {
+        cause =
+            " It touched the word before %s, as free, delete and realloc do. Only %s can free that memory."
+                .formatted(
+                    released.describe(mistakes),
+                    released.kind == HeapBlock.Kind.PINNED ? "hipHostFree" : "hipFree");
+      } else if (block != null) {
         cause =
             " It touched byte %s of %s.%s"
                 .formatted(

@@ -121,6 +121,8 @@ class MistakesTest {
           host-pointer | 0   | FAULT            | launched at @host-pointer...v is a host pointer
           hasty        | 0   | MISSING_WAIT     | hasty ran here, but would go wrong on a GPU...global_load_dword
           no-lds       | 0   | OUT_OF_BOUNDS    | has 0 bytes, and the launch's sharedMemBytes, third in <<<...>>>, gives it more
+          libc-free    | 139 | HOST_CRASH       | before the 256 bytes from hipMalloc at @a, as free, delete...Only hipFree can
+          delete       | 139 | HOST_CRASH       | before the 64 bytes from hipHostMalloc at @delete...Only hipHostFree can
           small-host   | 139 | HOST_CRASH       | segmentation fault in hipMemcpy at @small-host
           """)
   void aPlainRunPrintsWhatNoErrorCodeHasTold(

@@ -47,6 +47,8 @@ int main(int, char** argv) {
   if (is("direction")) return hipMemcpy(host, a, 4, hipMemcpyHostToDevice);  // direction
   if (is("inner-free")) return hipFree(a + 2);  // inner-free
   if (is("host-free")) return hipFree(host);  // host-free
+  if (is("libc-free")) free(a);
+  if (is("delete")) hipHostMalloc(&b, 64), delete[] b;  // delete
   if (is("host-pointer")) fill<<<1, 1>>>(host, 1);  // host-pointer
   if (is("refused")) fill<<<1, 2048>>>(a, 1);  // refused
   if (is("no-stream")) {
