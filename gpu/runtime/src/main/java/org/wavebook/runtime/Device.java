@@ -141,8 +141,8 @@ public final class Device {
   }
 
   /** A new buffer of zeros. */
-  public DeviceBuffer.OfNarrow bfloats(long length) {
-    return (DeviceBuffer.OfNarrow) zeros(ElementType.BFLOAT16, length);
+  public DeviceBuffer.OfHalf bfloats(long length) {
+    return (DeviceBuffer.OfHalf) zeros(ElementType.BFLOAT16, length);
   }
 
   /** A new buffer of any type and shape, with every bit clear. */

@@ -28,10 +28,9 @@ public abstract sealed class DeviceBuffer implements AutoCloseable {
       case SHORT, USHORT -> new OfShort(view);
       case INT, UINT -> new OfInt(view);
       case LONG, ULONG -> new OfLong(view);
-      case HALF -> new OfHalf(view);
       case FLOAT -> new OfFloat(view);
       case DOUBLE -> new OfDouble(view);
-      default -> new OfNarrow(view);
+      default -> new OfHalf(view);
     };
   }
 
@@ -354,7 +353,7 @@ public abstract sealed class DeviceBuffer implements AutoCloseable {
     }
   }
 
-  /** A buffer of {@code _Float16}. */
+  /** A buffer of floats of 16 bits or fewer: {@code _Float16}, bfloat16, fp8, fp6 or fp4. */
   public static final class OfHalf extends DeviceBuffer {
     OfHalf(BufferView view) {
       super(view);
@@ -377,34 +376,6 @@ public abstract sealed class DeviceBuffer implements AutoCloseable {
 
     /** Overwrites the contents with these floats, rounded, and returns this buffer. */
     public OfHalf set(float[] values) {
-      data().write(JavaArrays.elements(values));
-      return this;
-    }
-  }
-
-  /** A buffer of bfloat16, or of floats of 8 bits or fewer. */
-  public static final class OfNarrow extends DeviceBuffer {
-    OfNarrow(BufferView view) {
-      super(view);
-    }
-
-    @Override
-    public OfNarrow slice(long from, long to) {
-      return new OfNarrow(data().slice(from, to));
-    }
-
-    @Override
-    public OfNarrow reshape(long... shape) {
-      return new OfNarrow(data().reshaped(shape));
-    }
-
-    /** Waits for the device's launches, and returns the contents widened to floats. */
-    public float[] toArray() {
-      return toFloats();
-    }
-
-    /** Overwrites the contents with these floats, rounded, and returns this buffer. */
-    public OfNarrow set(float[] values) {
       data().write(JavaArrays.elements(values));
       return this;
     }

@@ -32,7 +32,7 @@ record Sampler(
     } else if (texels.type().bytes() > Integer.BYTES) {
       throw new WavebookException(
           "A texture's elements have at most 32 bits, unlike those of " + texels + ".");
-    } else if (texels instanceof DeviceBuffer.OfNarrow) {
+    } else if (texels instanceof DeviceBuffer.OfHalf && texels.type() != ElementType.HALF) {
       throw new WavebookException(
           "A texture holds integers, halves or floats, unlike " + texels + ".");
     }
