@@ -96,6 +96,22 @@ __global__ void dead(int n, float* v) { if (n == 12345) v[threadIdx.x] = v[threa
   }
 
   @Test
+  void aReferenceIsRoundedAndSmallValuesAreHeldAsCloselyAsByExpect() {
+    assertThat(judged(0.1f, 0.1, 0).isCorrect()).isTrue();
+    assertThat(judged(Math.nextUp(0.1f), 0.1, 0).isCorrect()).isFalse();
+    assertThat(judged(0, 1e-7, 1e-5).isCorrect()).isFalse();
+  }
+
+  private static Exercise.Verdict judged(float value, double reference, double tolerance) {
+    return Exercise.check(
+        TWICE,
+        e -> {
+          e.expect("v", e.device().upload(new float[] {value}), _ -> reference, tolerance);
+          return "";
+        });
+  }
+
+  @Test
   void aTeachersSlipIsAnErrorAndNoVerdict() {
     assertThatThrownBy(() -> Exercise.check(TWICE, _ -> ""))
         .hasMessageContaining("accept anything");

@@ -1,5 +1,6 @@
 package org.wavebook.runtime;
 
+import java.lang.foreign.Arena;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -14,6 +15,10 @@ import org.wavebook.WavebookException;
 import org.wavebook.base.text.Figures;
 import org.wavebook.isa.instruction.MachineOpcode;
 import org.wavebook.isa.instruction.Trait;
+import org.wavebook.runtime.internal.arrays.Elements;
+import org.wavebook.runtime.internal.arrays.JavaArrays;
+import org.wavebook.runtime.internal.expect.StudentHint;
+import org.wavebook.runtime.internal.expect.Tolerance;
 import org.wavebook.runtime.spi.EditedKernels;
 import org.wavebook.runtime.spi.Instrument;
 
@@ -103,7 +108,7 @@ public final class Exercise {
   }
 
   private final Random random;
-  private final IdentityHashMap<DeviceBuffer, double[]> before = new IdentityHashMap<>();
+  private final IdentityHashMap<DeviceBuffer, Elements> before = new IdentityHashMap<>();
   private Device device = Devices.open("emulator:gfx942");
   private long budget = DEFAULT_BUDGET;
   private String context = "";
@@ -190,7 +195,7 @@ public final class Exercise {
   public Run run(Launch launch, @Nullable Object... arguments) {
     for (Object argument : arguments) {
       if (argument instanceof DeviceBuffer buffer) {
-        before.put(buffer, buffer.toDoubles());
+        before.put(buffer, buffer.elements(Arena.ofAuto()));
       }
     }
     PreparedLaunch prepared;
@@ -215,21 +220,24 @@ public final class Exercise {
   }
 
   /**
-   * Refuses the answer unless each element is exactly what {@code reference} gives for its index.
+   * Refuses the answer unless each element is what {@code reference} gives for its index, rounded
+   * to the buffer's type.
    */
   public void expect(String name, DeviceBuffer result, IntToDoubleFunction reference) {
     expect(name, result, reference, 0);
   }
 
-  /** The same, within a tolerance that is relative for values above 1, and absolute below. */
+  /** The same, with the tolerance of {@link Expect#expect(DeviceBuffer, Object, double)}. */
   public void expect(
       String name, DeviceBuffer result, IntToDoubleFunction reference, double tolerance) {
     judged = true;
-    double[] actual = result.toDoubles();
-    double[] expected = IntStream.range(0, actual.length).mapToDouble(reference).toArray();
-    double[] earlier = before.getOrDefault(result, new double[actual.length]);
-    new Mismatch(actual, expected, earlier, tolerance)
-        .describe(name)
+    Elements actual = result.elements(Arena.ofAuto());
+    double[] expected = IntStream.range(0, result.arrayLength()).mapToDouble(reference).toArray();
+    new StudentHint(actual, JavaArrays.elements(expected), Tolerance.of(tolerance))
+        .describe(
+            name,
+            before.getOrDefault(
+                result, new Elements(actual.format(), Arena.ofAuto().allocate(result.bytes()))))
         .ifPresent(problem -> refuseUnless(false, problem));
   }
 

@@ -83,19 +83,24 @@ public final class Mismatches {
     return actual.dimensions().rank() > 1 ? actual.dimensions() : expected.dimensions();
   }
 
-  /** Whether this element is one of them. A NaN or an infinity agrees only with itself. */
+  /** Whether this element is one of them. */
   public boolean isWrong(long index) {
+    return differs(index, index);
+  }
+
+  /** Holds an element to any of the reference's. A NaN or an infinity agrees only with itself. */
+  boolean differs(long index, long inReference) {
     NumberFormat format = actual.format();
     if (!format.isFloat() && !expected.format().isFloat()) {
       // Java has no unsigned types, so at one width only the bits count.
       int spare = format.bits() == expected.format().bits() ? Long.SIZE - format.bits() : 0;
-      boolean differs = (actual.code(index) ^ expected.code(index)) << spare != 0;
+      boolean differs = (actual.code(index) ^ expected.code(inReference)) << spare != 0;
       if (!differs || tolerance.relative() + tolerance.absolute() == 0) {
         return differs;
       }
     }
     double got = actual.value(index);
-    double wanted = expected.value(index);
+    double wanted = expected.value(inReference);
     if (!Double.isFinite(wanted)) {
       return Double.compare(got, wanted) != 0;
     } else if (Math.abs(got - wanted) <= tolerance.relative() * Math.abs(wanted)) {

@@ -1,6 +1,7 @@
 /**
  * Holds an output to a reference, in any number format. Both come as {@code Elements}; a {@code
- * Tolerance} says how far each element may be off; {@code Mismatches} are those that are further.
+ * Tolerance} says how far each element may be off; {@code Mismatches} are those that are further,
+ * and a {@code StudentHint} tells of them in an exercise.
  */
 @Internal
 @NullMarked
