@@ -32,9 +32,6 @@ public final class Allocation implements AutoCloseable {
 
   private static final int CHUNK_BYTES = 4 << 20;
 
-  /** Those whose addresses a kernel or a variable may have stored. */
-  private static final Set<Allocation> ESCAPED = Collections.newSetFromMap(new WeakHashMap<>());
-
   /** Keeps the deferred launches that write it alive. */
   final Set<DeferredLaunch> writers = ConcurrentHashMap.newKeySet();
 
@@ -163,10 +160,7 @@ public final class Allocation implements AutoCloseable {
   public void escape() {
     if (!escaped) {
       escaped = true;
-      provenance.escaped();
-      synchronized (ESCAPED) {
-        ESCAPED.add(this);
-      }
+      provenance.escaped(Escapes.on(backend).add(this));
     }
   }
 
@@ -180,13 +174,6 @@ public final class Allocation implements AutoCloseable {
 
   public boolean hasEscaped() {
     return escaped;
-  }
-
-  static List<Allocation> escapedOn(Backend backend) {
-    synchronized (ESCAPED) {
-      ESCAPED.removeIf(one -> !one.defect().isEmpty());
-      return ESCAPED.stream().filter(one -> one.backend.equals(backend)).toList();
-    }
   }
 
   /** Fills a range with zeros. */

@@ -35,7 +35,7 @@ public final class DeferredLaunch {
     DeferredLaunch launch = new DeferredLaunch(memory, action);
     launch.written.addAll(memory.allocations(use -> use.access().writes()));
     if (memory.indirect()) {
-      launch.written.addAll(Allocation.escapedOn(memory.backend()));
+      launch.written.addAll(Escapes.on(memory.backend()).allocations());
     }
     launch.written.forEach(allocation -> allocation.writers.add(launch));
     if (memory.module().isWritable()) {

@@ -65,7 +65,7 @@ public record LaunchMemory(
     }
     module.launched.add(kernel);
     if (indirect) {
-      Provenance.launchedIndirect(kernel);
+      Escapes.on(backend).launchedIndirect(kernel);
     }
   }
 
@@ -113,7 +113,7 @@ public record LaunchMemory(
 
   /** The buffers that a stored pointer may lead the kernel to. */
   Collection<Allocation> behindPointers() {
-    List<Allocation> escaped = indirect ? Allocation.escapedOn(backend) : List.of();
+    List<Allocation> escaped = indirect ? Escapes.on(backend).allocations() : List.of();
     List<Allocation> arguments = allocations(_ -> true);
     List<Allocation> others = escaped.stream().filter(one -> !arguments.contains(one)).toList();
     if (others.size() <= FEW_BUFFERS && bytes(others) <= Math.max(FEW_BYTES, bytes(arguments))) {

@@ -2,10 +2,9 @@ package org.wavebook.runtime.internal.memory;
 
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /** Who may have written the bytes of an allocation: the host, or launches of which kernels. */
 final class Provenance {
@@ -14,11 +13,6 @@ final class Provenance {
 
   static final int STORED_POINTER = -1;
 
-  private static final AtomicLong CLOCK = new AtomicLong();
-
-  /** When each kernel that follows stored pointers was last launched. */
-  private static final Map<String, Long> INDIRECT = new ConcurrentHashMap<>();
-
   /** The bytes that a launch, and not the host, was the last to be given to write. */
   private final ByteRanges output = new ByteRanges();
 
@@ -26,12 +20,9 @@ final class Provenance {
   private final ByteRanges given = new ByteRanges();
 
   private final Set<Writer> writers = ConcurrentHashMap.newKeySet();
-  private volatile long escapedAt = Long.MAX_VALUE;
 
-  /** Notes a launch that may write any allocation whose address has escaped. */
-  static void launchedIndirect(String kernel) {
-    INDIRECT.put(kernel, CLOCK.incrementAndGet());
-  }
+  /** The kernels that may have written it through a stored pointer. */
+  private volatile Supplier<Set<String>> indirect = Set::of;
 
   /** What the host gave is no input to a launch that only writes, and so none after it. */
   void launched(String kernel, LaunchMemory.Use use, boolean writeOnly) {
@@ -51,13 +42,13 @@ final class Provenance {
     }
   }
 
-  void escaped() {
-    escapedAt = CLOCK.get();
+  void escaped(Supplier<Set<String>> writingKernels) {
+    indirect = writingKernels;
   }
 
   /** Where launches may have left output, through arguments or stored pointers. */
   List<ByteRanges.Span> outputWithin(long start, long end) {
-    if (indirectWriters().isEmpty()) {
+    if (indirect.get().isEmpty()) {
       return output.within(start, end);
     }
     ByteRanges all = new ByteRanges();
@@ -72,26 +63,15 @@ final class Provenance {
   }
 
   Set<Writer> writers() {
-    Set<Writer> all = indirectWriters();
-    all.addAll(writers);
+    Set<Writer> all = new HashSet<>(writers);
+    indirect.get().forEach(kernel -> all.add(new Writer(kernel, STORED_POINTER)));
     return all;
-  }
-
-  private Set<Writer> indirectWriters() {
-    Set<Writer> since = new HashSet<>();
-    INDIRECT.forEach(
-        (kernel, at) -> {
-          if (at > escapedAt) {
-            since.add(new Writer(kernel, STORED_POINTER));
-          }
-        });
-    return since;
   }
 
   Provenance copy() {
     Provenance copy = new Provenance();
     copy.set(this);
-    copy.escapedAt = escapedAt;
+    copy.indirect = indirect;
     return copy;
   }
 

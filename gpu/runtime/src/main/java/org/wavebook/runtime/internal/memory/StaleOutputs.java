@@ -116,7 +116,7 @@ public final class StaleOutputs {
   }
 
   private void preparePointees(LaunchMemory launch, Set<Allocation> possible) {
-    List<Allocation> escaped = Allocation.escapedOn(launch.backend());
+    List<Allocation> escaped = Escapes.on(launch.backend()).allocations();
     List<Leftover> found =
         escaped.stream()
             .filter(one -> launch.uses().stream().noneMatch(use -> use.allocation().equals(one)))
