@@ -4,11 +4,8 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.ref.Cleaner;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiPredicate;
@@ -138,6 +135,10 @@ public final class Allocation implements AutoCloseable {
     return size == 0
         || (data.get(ValueLayout.JAVA_BYTE, 0) == 0
             && MemorySegment.mismatch(data, 0, size - 1, data, 1, size) < 0);
+  }
+
+  boolean isZeroIn(ByteRanges.Span span) {
+    return allChunksMatch(this, span, (own, _) -> isZero(own));
   }
 
   public long address() {

@@ -119,14 +119,14 @@ public record LaunchMemory(
     if (others.size() <= FEW_BUFFERS && bytes(others) <= Math.max(FEW_BYTES, bytes(arguments))) {
       return escaped;
     }
-    return reachable(escaped);
+    return reachable();
   }
 
-  /** Those of some allocations to which a chain of pointers leads. */
-  Set<Allocation> reachable(List<Allocation> escaped) {
+  /** The escaped allocations to which a chain of pointers leads. */
+  Set<Allocation> reachable() {
     List<Allocation> roots = new ArrayList<>(allocations(_ -> true));
     roots.addAll(module.variables().values());
-    return new Pointees(escaped).reachableFrom(roots);
+    return new Pointees(Escapes.on(backend).allocations()).reachableFrom(roots);
   }
 
   private static long bytes(List<Allocation> allocations) {

@@ -1,10 +1,12 @@
 package org.wavebook.runtime.internal.memory;
 
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import org.wavebook.runtime.spi.Backend;
 
@@ -56,6 +58,33 @@ public final class Snapshot implements AutoCloseable {
   /** Whether a saved allocation differs from its copy now. */
   public boolean hasChanged(Allocation original) {
     return !original.hasSameContents(copyOf(original).orElseThrow());
+  }
+
+  /** Whether some spans were saved with more than zeros, and only zeros in them have changed. */
+  boolean isKept(Allocation original, List<ByteRanges.Span> spans, int elementBytes) {
+    BiPredicate<MemorySegment, MemorySegment> kept =
+        (old, now) -> differsOnlyAtZeros(old, now, elementBytes);
+    return copyOf(original)
+        .filter(_ -> original.defect().isEmpty())
+        .filter(
+            before -> spans.stream().allMatch(span -> before.allChunksMatch(original, span, kept)))
+        .filter(before -> !spans.stream().allMatch(before::isZeroIn))
+        .isPresent();
+  }
+
+  private static boolean differsOnlyAtZeros(MemorySegment old, MemorySegment now, int element) {
+    long size = old.byteSize();
+    for (long at = 0; at < size; at += element) {
+      long same = MemorySegment.mismatch(old, at, size, now, at, size);
+      if (same < 0) {
+        break;
+      }
+      at += same - same % element;
+      if (!Allocation.isZero(old.asSlice(at, Math.min(element, size - at)))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** The copies that put back the chosen allocations, unless they are closed or lost. */

@@ -2,16 +2,12 @@ package org.wavebook.runtime.internal.memory;
 
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.wavebook.runtime.internal.memory.Provenance.Writer;
@@ -35,16 +31,13 @@ public final class StaleOutputs {
   private record Leftover(
       Range buffer, int elementBytes, List<ByteRanges.Span> spans, Set<Writer> writers) {}
 
-  /** A module whose kernels ran earlier, and its variables as they would be if none had. */
-  private record UsedModule(Set<String> kernels, Supplier<ModuleData> pristine) {}
-
   private final Snapshot snapshot;
+  private final StaleVariables variables;
   private final Set<String> rivals;
   private final List<Range> toClear;
   private final Map<Allocation, Set<LaunchMemory.Use>> used = new HashMap<>();
   private final List<LaunchMemory> launches = new ArrayList<>();
   private final List<Leftover> leftovers = new ArrayList<>();
-  private final Map<ModuleData, UsedModule> modules = new LinkedHashMap<>();
   private final Map<Allocation, Long> readsAtLastLaunch = new HashMap<>();
   private final Set<Allocation> cleared = new HashSet<>();
   private final Set<Allocation> writeOnly = new HashSet<>();
@@ -57,6 +50,7 @@ public final class StaleOutputs {
    */
   public StaleOutputs(Snapshot snapshot, Set<String> rivals, List<Range> toClear) {
     this.snapshot = snapshot;
+    variables = new StaleVariables(snapshot);
     this.rivals = rivals;
     this.toClear = new ArrayList<>(toClear);
   }
@@ -64,15 +58,12 @@ public final class StaleOutputs {
   /** Saves what a launch can write, and clears what is stale. */
   public void prepare(LaunchMemory launch, Supplier<ModuleData> pristine) {
     launch.awaitConflicts();
-    Set<Allocation> possible = new HashSet<>(snapshot.save(launch));
-    Collection<Allocation> variables = variablesOf(launch.module());
-    variables.forEach(snapshot::save);
-    modules.putIfAbsent(
-        launch.module(), new UsedModule(Set.copyOf(launch.module().launched), pristine));
+    List<Allocation> possible = snapshot.save(launch);
+    variables.prepare(launch.module(), pristine);
     for (Range range : List.copyOf(toClear)) {
       Allocation allocation = range.allocation();
       if (launch.writes(allocation)
-          || variables.contains(allocation)
+          || launch.module().writableData().contains(allocation)
           || allocation.provenance.writers().stream()
               .anyMatch(w -> repeats(launch, w, allocation))) {
         toClear.remove(range);
@@ -83,14 +74,9 @@ public final class StaleOutputs {
     preparePointees(launch, possible);
     launches.add(launch);
     launch.uses().forEach(use -> usesOf(use.allocation()).add(use));
-    variables.forEach(this::usesOf);
     used.keySet().stream()
-        .filter(allocation -> launch.touches(allocation) || variables.contains(allocation))
+        .filter(launch::touches)
         .forEach(allocation -> readsAtLastLaunch.put(allocation, allocation.reads.get()));
-  }
-
-  private static Collection<Allocation> variablesOf(ModuleData module) {
-    return module.isWritable() ? module.variables().values() : List.of();
   }
 
   private Set<LaunchMemory.Use> usesOf(Allocation allocation) {
@@ -115,17 +101,19 @@ public final class StaleOutputs {
     }
   }
 
-  private void preparePointees(LaunchMemory launch, Set<Allocation> possible) {
-    List<Allocation> escaped = Escapes.on(launch.backend()).allocations();
+  private void preparePointees(LaunchMemory launch, List<Allocation> possible) {
     List<Leftover> found =
-        escaped.stream()
-            .filter(one -> launch.uses().stream().noneMatch(use -> use.allocation().equals(one)))
-            .filter(one -> possible.contains(one) || wasFilledThroughPointers(launch, one))
-            .filter(allocation -> !used.containsKey(allocation))
-            .map(allocation -> leftIn(new Range(allocation, 0, allocation.bytes()), Integer.BYTES))
-            .filter(left -> !left.spans().isEmpty())
-            .toList();
-    Set<Allocation> reached = found.isEmpty() ? Set.of() : launch.reachable(escaped);
+        (launch.indirect() ? possible : filledThroughPointers(launch))
+            .stream()
+                .filter(
+                    one -> launch.uses().stream().noneMatch(use -> use.allocation().equals(one)))
+                .filter(allocation -> !used.containsKey(allocation))
+                .map(
+                    allocation ->
+                        leftIn(new Range(allocation, 0, allocation.bytes()), Integer.BYTES))
+                .filter(left -> !left.spans().isEmpty())
+                .toList();
+    Set<Allocation> reached = found.isEmpty() ? Set.of() : launch.reachable();
     found.stream()
         .filter(left -> reached.contains(left.buffer().allocation()))
         .forEach(
@@ -137,10 +125,14 @@ public final class StaleOutputs {
   }
 
   /** A variant whose stores were optimised away follows no pointer, where its kernel did before. */
-  private boolean wasFilledThroughPointers(LaunchMemory launch, Allocation allocation) {
-    Set<Writer> writers = allocation.provenance.writers();
-    return writers.stream()
-        .anyMatch(w -> w.argument() == Provenance.STORED_POINTER && standsFor(launch, w.kernel()));
+  private List<Allocation> filledThroughPointers(LaunchMemory launch) {
+    Escapes escapes = Escapes.on(launch.backend());
+    if (escapes.kernels().stream().noneMatch(kernel -> standsFor(launch, kernel))) {
+      return List.of();
+    }
+    return escapes.allocations().stream()
+        .filter(one -> one.provenance.writers().stream().anyMatch(w -> repeats(launch, w, one)))
+        .toList();
   }
 
   private static Leftover leftIn(Range buffer, int elementBytes) {
@@ -195,7 +187,7 @@ public final class StaleOutputs {
     Allocation allocation = checked.allocation();
     return !launches.isEmpty()
         && launches.stream().noneMatch(one -> one.reads(allocation) || one.writes(allocation))
-        && outputIn(checked).stream().anyMatch(span -> !isZero(allocation, span));
+        && outputIn(checked).stream().anyMatch(span -> !allocation.isZeroIn(span));
   }
 
   /**
@@ -214,23 +206,9 @@ public final class StaleOutputs {
     ByteRanges left = new ByteRanges();
     left.set(leftover.spans());
     List<ByteRanges.Span> spans = left.within(within.offset(), within.offset() + within.bytes());
-    return isKept(allocation, spans, leftover.elementBytes())
+    return snapshot.isKept(allocation, spans, leftover.elementBytes())
         ? spans.stream().map(span -> range(allocation, span)).toList()
         : List.of();
-  }
-
-  /** Whether some spans held more than zeros, and only zeros in them have changed. */
-  private boolean isKept(Allocation allocation, List<ByteRanges.Span> spans, int elementBytes) {
-    BiPredicate<MemorySegment, MemorySegment> kept =
-        (old, now) -> differsOnlyAtZeros(old, now, elementBytes);
-    return snapshot
-        .copyOf(allocation)
-        .filter(_ -> allocation.defect().isEmpty())
-        .filter(
-            before ->
-                spans.stream().allMatch(span -> before.allChunksMatch(allocation, span, kept)))
-        .filter(before -> !spans.stream().allMatch(span -> isZero(before, span)))
-        .isPresent();
   }
 
   /**
@@ -249,58 +227,9 @@ public final class StaleOutputs {
         unproved.addAll(unproved(left, left.buffer()));
       }
     }
-    modules.forEach((module, earlier) -> unproved.addAll(unprovedVariables(module, earlier)));
+    unproved.addAll(
+        variables.unproved(kernel -> launches.stream().anyMatch(one -> standsFor(one, kernel))));
     return unproved;
-  }
-
-  private List<Range> unprovedVariables(ModuleData module, UsedModule earlier) {
-    if (earlier.kernels().isEmpty() || !module.isWritable()) {
-      return List.of();
-    }
-    boolean own =
-        earlier.kernels().stream()
-            .allMatch(kernel -> launches.stream().anyMatch(one -> standsFor(one, kernel)));
-    List<Range> unproved = new ArrayList<>();
-    module
-        .variables()
-        .forEach(
-            (name, variable) -> {
-              List<ByteRanges.Span> whole = List.of(new ByteRanges.Span(0, variable.bytes()));
-              boolean read = wasRead(variable);
-              if ((own || read) && isKept(variable, whole, Integer.BYTES)) {
-                Allocation first =
-                    Objects.requireNonNull(earlier.pristine().get().variables().get(name));
-                if (isZero(first, whole.getFirst())) {
-                  unproved.add(range(variable, whole.getFirst()));
-                } else if (read
-                    && !first.hasSameContents(snapshot.copyOf(variable).orElseThrow())) {
-                  MemorySegment initial =
-                      MemorySegment.ofArray(new byte[Math.toIntExact(first.bytes())]);
-                  first.memory().read(0, initial);
-                  unproved.add(new Range(variable, 0, variable.bytes(), initial));
-                }
-              }
-            });
-    return unproved;
-  }
-
-  private static boolean differsOnlyAtZeros(MemorySegment old, MemorySegment now, int element) {
-    long size = old.byteSize();
-    for (long at = 0; at < size; at += element) {
-      long same = MemorySegment.mismatch(old, at, size, now, at, size);
-      if (same < 0) {
-        break;
-      }
-      at += same - same % element;
-      if (!Allocation.isZero(old.asSlice(at, Math.min(element, size - at)))) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private static boolean isZero(Allocation allocation, ByteRanges.Span span) {
-    return allocation.allChunksMatch(allocation, span, (own, _) -> Allocation.isZero(own));
   }
 
   private void clear(Range range) {
