@@ -89,6 +89,28 @@ class StaleOutputTest {
     }
   }
 
+  /** With the macro at 2, fill has no store left, and would be the fastest. */
+  @ParameterizedTest
+  @MethodSource("devices")
+  void aBufferBetweenTwoKernelsThatAnotherKernelHadFilled(Device device) {
+    Program program = Program.hip(SOURCE, device.target());
+    var between = device.ints(64);
+    var y = device.ints(64);
+    wave(program.kernel("raise")).launch(between, 0);
+    Results results =
+        Sweep.of(program.kernel("fill"))
+            .define("SKIP", 2, 0)
+            .on(device)
+            .run(
+                v -> {
+                  wave(v.kernel()).launch(between, 0);
+                  wave(program.kernel("copy")).launch(between, y);
+                  v.expect(y, TWOS);
+                });
+    assertThat(results.trials()).map(Trial::isChecked).containsExactly(false, true);
+    assertThat(between.toArray()).isEqualTo(TWOS);
+  }
+
   @ParameterizedTest
   @MethodSource("devices")
   void aBufferBetweenTwoKernelsThatJavaHadFilled(Device device) {

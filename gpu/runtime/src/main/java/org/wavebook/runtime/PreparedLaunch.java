@@ -73,11 +73,10 @@ record PreparedLaunch(
   }
 
   MemoryEffects.OfKernel effects() {
-    return effects(kernel, device);
+    return effects(kernel, device.info().architecture());
   }
 
-  private static MemoryEffects.OfKernel effects(Kernel kernel, Device device) {
-    Architecture architecture = device.info().architecture();
+  static MemoryEffects.OfKernel effects(Kernel kernel, Architecture architecture) {
     return kernel
         .program()
         .build(architecture)
@@ -130,7 +129,7 @@ record PreparedLaunch(
             arguments.bytes(),
             pointers,
             "shared(bytes)");
-    MemoryEffects.OfKernel effects = effects(kernel, device);
+    MemoryEffects.OfKernel effects = effects(kernel, device.info().architecture());
     LaunchMemory memory =
         new LaunchMemory(
             kernel.name(),

@@ -7,12 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.wavebook.WavebookException;
 import org.wavebook.model.GpuModel;
@@ -241,8 +239,8 @@ final class TrialRunner {
         boolean checksRaces,
         List<StaleOutputs.Range> toClear,
         TrialDigests noted) {
-      Set<String> rivals = plan.kernels.stream().map(Kernel::name).collect(Collectors.toSet());
-      VariantPass pass = new VariantPass(mode, checksRaces, rivals, toClear, noted, this::measure);
+      VariantPass pass =
+          new VariantPass(mode, checksRaces, plan.kernels, toClear, noted, this::measure);
       Variant variant = new Variant(point.parameters(), () -> kernel, deviceOf(point), pass);
       Optional<Throwable> thrown =
           pass.run(() -> Expect.judgedBy(pass, () -> code.accept(variant)), timeout());

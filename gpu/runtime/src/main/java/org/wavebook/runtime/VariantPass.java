@@ -16,8 +16,11 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.LongPredicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.wavebook.WavebookException;
+import org.wavebook.compiler.api.Architecture;
+import org.wavebook.compiler.api.MemoryEffects;
 import org.wavebook.runtime.internal.arrays.Elements;
 import org.wavebook.runtime.internal.expect.Mismatches;
 import org.wavebook.runtime.internal.expect.Tolerance;
@@ -61,6 +64,7 @@ final class VariantPass implements Variant.Judge {
 
   private final Mode mode;
   private final boolean checksRaces;
+  private final List<Kernel> swept;
   private final TrialDigests digests;
   private final BiFunction<PreparedLaunch, MeasureOptions, Trial> timer;
   private final Snapshot snapshot = new Snapshot();
@@ -84,7 +88,7 @@ final class VariantPass implements Variant.Judge {
   VariantPass(
       Mode mode,
       boolean checksRaces,
-      Set<String> rivals,
+      List<Kernel> swept,
       List<StaleOutputs.Range> toClear,
       TrialDigests digests,
       BiFunction<PreparedLaunch, MeasureOptions, Trial> timer) {
@@ -92,6 +96,8 @@ final class VariantPass implements Variant.Judge {
     this.checksRaces = checksRaces;
     this.digests = digests;
     this.timer = timer;
+    this.swept = swept;
+    Set<String> rivals = swept.stream().map(Kernel::name).collect(Collectors.toSet());
     stale = new StaleOutputs(snapshot, rivals, toClear);
   }
 
@@ -154,6 +160,7 @@ final class VariantPass implements Variant.Judge {
     Backend backend = launch.device().backend();
     stale.prepare(
         launch.memory(),
+        argument -> swept.stream().anyMatch(given -> isOutput(given, launch.kernel(), argument)),
         () -> {
           Program twin =
               pristine.computeIfAbsent(
@@ -161,6 +168,21 @@ final class VariantPass implements Variant.Judge {
           twin.loadedOn(backend);
           return twin.dataOn(backend);
         });
+  }
+
+  /** Whether a kernel is a variant of one that is proved only to write this argument. */
+  private static boolean isOutput(Kernel given, Kernel variant, int argument) {
+    if (!variant.program().isVariantOf(given.program())) {
+      return false;
+    }
+    Architecture own = new Architecture.Amd(given.target());
+    MemoryEffects.OfKernel effects = PreparedLaunch.effects(given, own);
+    return given
+            .signatureFor(own)
+            .equals(variant.signatureFor(new Architecture.Amd(variant.target())))
+        && !effects.indirect()
+        && effects.parameter(argument).writes()
+        && !effects.parameter(argument).reads();
   }
 
   /** In the code of a variant, its last launch of a program or of a variant of that. */

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.wavebook.runtime.internal.memory.Provenance.Writer;
@@ -55,8 +56,12 @@ public final class StaleOutputs {
     this.toClear = new ArrayList<>(toClear);
   }
 
-  /** Saves what a launch can write, and clears what is stale. */
-  public void prepare(LaunchMemory launch, Supplier<ModuleData> pristine) {
+  /**
+   * Saves what a launch can write, and clears what is stale.
+   *
+   * @param isOutput whether the kernel, as it was given to the sweep, only writes an argument
+   */
+  public void prepare(LaunchMemory launch, IntPredicate isOutput, Supplier<ModuleData> pristine) {
     launch.awaitConflicts();
     List<Allocation> possible = snapshot.save(launch);
     variables.prepare(launch.module(), pristine);
@@ -70,7 +75,7 @@ public final class StaleOutputs {
         clear(range);
       }
     }
-    launch.uses().forEach(use -> prepare(launch, use));
+    launch.uses().forEach(use -> prepare(launch, use, isOutput));
     preparePointees(launch, possible);
     launches.add(launch);
     launch.uses().forEach(use -> usesOf(use.allocation()).add(use));
@@ -83,13 +88,13 @@ public final class StaleOutputs {
     return used.computeIfAbsent(allocation, _ -> new HashSet<>());
   }
 
-  private void prepare(LaunchMemory launch, LaunchMemory.Use use) {
+  private void prepare(LaunchMemory launch, LaunchMemory.Use use, IntPredicate isOutput) {
     Allocation allocation = use.allocation();
     if (usesOf(allocation).stream().anyMatch(use::overlaps)) {
       return;
     }
     Leftover left = leftIn(new Range(allocation, use.offset(), use.bytes()), use.elementBytes());
-    if (launch.isWriteOnly(use)) {
+    if (launch.isWriteOnly(use) || (!launch.reads(allocation) && isOutput.test(use.argument()))) {
       writeOnly.add(allocation);
       left.spans().forEach(span -> clear(range(allocation, span)));
     } else if (!left.spans().isEmpty()) {
