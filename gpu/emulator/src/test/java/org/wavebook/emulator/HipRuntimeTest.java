@@ -99,6 +99,10 @@ class HipRuntimeTest {
   void aTextureThatDoesNotFitIsRefused() {
     assertThatThrownBy(() -> Texture.of(gpu.floats(7), 2, 2))
         .hasMessageContaining("1, 2 or 4 elements");
+    assertThatThrownBy(() -> Texture.of(gpu.bfloats(4), 4))
+        .hasMessageContaining("halves or floats");
+    assertThat(sample(Texture.of(gpu.halves(2).set(new float[] {3, 5}), 2), 1.5f, 1, 1))
+        .containsExactly(5);
     assertThatThrownBy(() -> sample(Texture.of(gpu.ints(4), 4), 0, 1, 1))
         .isInstanceOf(KernelFaultException.class);
   }
