@@ -57,6 +57,10 @@ class AssemblyChecksTest {
       gfx1100 | HAZARD | s_waitcnt_depctr 0xfff | v_rcp_f32 v2, v3; GAP; v_add_f32 v3, v2, v2
       gfx1100 | HAZARD | v_nop | v_wmma_f32_16x16x16_f16 v[8:15], v[16:23], v[16:23], 0; GAP; v_wmma_f32_16x16x16_f16 v[24:31], v[8:15], v[16:23], 0
       gfx1010 | HAZARD | s_waitcnt_depctr 0xffe3 | global_load_dword v2, v1, s[4:5]; GAP; s_mov_b32 s4, 0
+      gfx1010 | HAZARD | s_waitcnt_vscnt null, 0 | ds_write_b32 v1, v0; s_branch on; on:; v_mov_b32 v2, s6; v_mov_b32 v3, s7; GAP; flat_load_dword v4, v[2:3]
+      gfx906  | HAZARD | s_nop 0 | s_mov_b32 m0, 0; GAP; s_ttracedata
+      gfx950  | HAZARD | s_nop 0 | v_cvt_scalef32_pk_fp4_f16 v2, v3, v3; GAP; v_mov_b32 v3, v2
+      gfx942  | HAZARD | s_nop 0 | s_mov_b32 s6, 0; s_mov_b32 s8, 0; buffer_store_dwordx4 v[0:3], off, s[4:7], s8; GAP; v_mov_b32 v2, 0
       gfx942  | MISSING_WAIT | s_waitcnt lgkmcnt(0) | ds_write_b32 v1, v0; GAP; s_barrier; v_xor_b32 v3, 256, v1; ds_read_b32 v2, v3
       gfx942  | MISSING_WAIT | s_waitcnt vmcnt(0) | s_lshl_b32 m0, s2, 0; v_cmpx_gt_u32 vcc, 64, v0; s_nop 4; global_load_lds_dword v1, s[4:5]; GAP; ds_read_b32 v2, v1
       gfx942  | MISSING_WAIT | s_waitcnt vmcnt(1) | s_mov_b32 m0, 0; v_cmpx_gt_u32 vcc, 64, v0; s_nop 4; global_load_lds_dword v1, s[4:5]; global_load_dword v3, v1, s[4:5]; GAP; ds_read_b32 v2, v1

@@ -10,6 +10,7 @@ import org.wavebook.WavebookException;
 import org.wavebook.compiler.Language;
 import org.wavebook.compiler.Toolchain;
 import org.wavebook.compiler.api.Architecture;
+import org.wavebook.compiler.api.AssemblyHazards;
 import org.wavebook.compiler.api.Build;
 import org.wavebook.compiler.api.Declarations;
 import org.wavebook.compiler.api.Flags;
@@ -184,7 +185,12 @@ final class KernelCells {
             flags,
             comments + declared.comments() + code);
     // This also puts the cell into the cache, for its first run.
-    return KernelDiff.of(kernel, cell.program().kernel(name)).isSame()
+    Program unedited = cell.program();
+    if (language == Language.GCN) {
+      String waivers = AssemblyHazards.waivers(build, signature.symbol(), unedited.build(target()));
+      cell = waivers.isEmpty() ? cell : cell.withBody(cell.body().stripTrailing() + "\n" + waivers);
+    }
+    return KernelDiff.of(kernel, unedited.kernel(name)).isSame()
         ? cell
         : cell.withBody(
             "; warning: even unedited, this gives other instructions than %s has. %%diff shows them.\n%s"

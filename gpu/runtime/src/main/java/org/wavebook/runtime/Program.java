@@ -16,13 +16,13 @@ import org.wavebook.base.text.Suggestions;
 import org.wavebook.compiler.CompileException;
 import org.wavebook.compiler.Language;
 import org.wavebook.compiler.api.Architecture;
+import org.wavebook.compiler.api.AssemblyHazards;
 import org.wavebook.compiler.api.Build;
 import org.wavebook.compiler.api.Content;
 import org.wavebook.compiler.api.Declarations;
 import org.wavebook.compiler.api.Flags;
 import org.wavebook.compiler.api.HostFlags;
 import org.wavebook.compiler.api.JavaFrontEnd;
-import org.wavebook.compiler.api.ReachableCode;
 import org.wavebook.compiler.api.Source;
 import org.wavebook.compiler.client.KernelCompiler;
 import org.wavebook.compiler.client.OlderCompiler;
@@ -253,7 +253,7 @@ public final class Program {
   /** The compiler's warnings and notices, and the hazards of any assembly; or "". */
   public String warnings() {
     return Stream.concat(
-            Stream.of(notice, build(target).warnings(), ReachableCode.warnings(build(target))),
+            Stream.of(notice, build(target).warnings(), AssemblyHazards.warnings(build(target))),
             otherUnits.stream().map(Program::warnings))
         .filter(text -> !text.isBlank())
         .distinct()

@@ -2,7 +2,6 @@ package org.wavebook.emulator.check;
 
 import java.util.BitSet;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -12,6 +11,7 @@ import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.wavebook.compiler.api.AssemblyHazards;
 import org.wavebook.compiler.api.Build;
 import org.wavebook.compiler.api.IrModule.Mark;
 import org.wavebook.compiler.api.ReachableCode;
@@ -21,7 +21,6 @@ import org.wavebook.isa.abi.KernelMetadata;
 import org.wavebook.isa.flow.Awaited;
 import org.wavebook.isa.flow.ControlFlowGraph;
 import org.wavebook.isa.flow.UnwrittenReads;
-import org.wavebook.isa.hazard.Hazard.Basis;
 import org.wavebook.isa.instruction.CachePolicy;
 import org.wavebook.isa.instruction.Instruction;
 import org.wavebook.isa.instruction.Trait;
@@ -43,6 +42,7 @@ public final class CheckedCode {
   private final @Nullable InstructionFacts[] facts;
 
   private final Map<Long, Integer> byAddress = new HashMap<>();
+  private final AssemblyHazards hazardPass;
   private final Idioms idioms;
   private final StoreSources sources;
 
@@ -73,7 +73,7 @@ public final class CheckedCode {
   /** The registers that its instructions name. */
   final BitSet registers = new BitSet();
 
-  private @Nullable List<ReachableCode.Complaint> hazards;
+  private @Nullable List<AssemblyHazards.Complaint> hazards;
   private final Map<BitSet, BitSet> readUnwritten = new ConcurrentHashMap<>();
   private int precautions = -1;
 
@@ -86,6 +86,7 @@ public final class CheckedCode {
 
   private CheckedCode(int steps, Build.Amd build, String symbol) {
     reachable = new ReachableCode(build, symbol);
+    hazardPass = new AssemblyHazards(build, symbol, reachable);
     metadata = build.code().metadata(symbol);
     processor = build.code().target().subtarget();
     facts = new InstructionFacts[steps];
@@ -185,9 +186,9 @@ public final class CheckedCode {
         atStart, _ -> UnwrittenReads.of(reachable.flow(), atStart));
   }
 
-  synchronized List<ReachableCode.Complaint> hazards() {
+  synchronized List<AssemblyHazards.Complaint> hazards() {
     if (hazards == null) {
-      hazards = reachable.hazards();
+      hazards = hazardPass.findings();
     }
     return hazards;
   }
@@ -195,8 +196,7 @@ public final class CheckedCode {
   /** How many more hazards there are under the rules that give no finding. */
   synchronized int precautions() {
     if (precautions < 0) {
-      precautions =
-          Math.max(reachable.hazards(EnumSet.allOf(Basis.class)).size() - hazards().size(), 0);
+      precautions = Math.max(hazardPass.places() - hazards().size(), 0);
     }
     return precautions;
   }

@@ -98,7 +98,7 @@ public final class LaunchChecker {
     int precautions = shared.code.precautions();
     if (precautions > 0) {
       findings.note(
-          "hazards that need XNACK, a newer LLVM's rules or more than the manual asks (%s place%s)"
+          "hazards that need XNACK, that only one source names, or that a compiler left (%s place%s)"
               .formatted(precautions, precautions == 1 ? "" : "s"));
     }
     if (!request.nan()) {

@@ -73,7 +73,7 @@ public final class ControlFlowGraph {
     }
     jumps =
         IntStream.range(0, code.size())
-            .map(targets != null ? targets : i -> byAddress.getOrDefault(target(i).orElse(-1), -1))
+            .map(targets != null ? targets : i -> indexAt(target(i).orElse(-1)))
             .toArray();
     blocks = split();
   }
@@ -98,23 +98,8 @@ public final class ControlFlowGraph {
     return writes.contains(Operand.Sgpr.EXEC) || writes.contains(Operand.Sgpr.EXEC + 1);
   }
 
-  /** Whether an instruction is the first of a function that returns, unlike a kernel. */
-  public boolean startsCallee(int index) {
-    return entries.get(index) && returns(index).findAny().isPresent();
-  }
-
-  /** The instructions that return from a function, from this one to its end. */
-  public IntStream returns(int first) {
-    int next = entries.nextSetBit(first + 1);
-    return IntStream.range(first, next < 0 ? code.size() : next)
-        .filter(i -> jumps[i] < 0 && code.get(i).is(Trait.INDIRECT_BRANCH));
-  }
-
-  /** Where a call goes, or -1 if the code before it does not show that. */
-  public int callee(int call) {
-    OptionalLong direct = code.get(call).branchTarget();
-    long address =
-        (direct.isPresent() ? direct : fromPc(call, entries.previousSetBit(call))).orElse(-1);
+  /** The index of the instruction at an address, or -1. */
+  int indexAt(long address) {
     return byAddress.getOrDefault(address, -1);
   }
 
@@ -125,16 +110,14 @@ public final class ControlFlowGraph {
 
   private OptionalLong target(int index) {
     Instruction jump = code.get(index);
-    return jump.is(Trait.INDIRECT_BRANCH)
-        ? fromPc(index, Math.max(index - LONG_JUMP, 0))
-        : jump.branchTarget();
+    return jump.is(Trait.INDIRECT_BRANCH) ? fromPc(index) : jump.branchTarget();
   }
 
-  /** A jump's target, where code from {@code first} on adds an offset to s_getpc_b64's result. */
-  private OptionalLong fromPc(int index, int first) {
+  /** A jump's target, where the code just before it adds an offset to s_getpc_b64's result. */
+  private OptionalLong fromPc(int index) {
     Instruction jump = code.get(index);
     long offset = 0;
-    for (int i = index - 1; i >= first; i--) {
+    for (int i = index - 1; i >= Math.max(index - LONG_JUMP, 0); i--) {
       Instruction earlier = code.get(i);
       if (earlier.opcode().isNamed("s_add_co_u32")
           && earlier.operands().getLast() instanceof Operand.Bits(long bits, _)) {

@@ -2,7 +2,8 @@
  * Control flow and dataflow on decoded instructions. {@code ControlFlowGraph} finds blocks and
  * loops, and {@code Dataflow} solves problems on it: {@code Liveness}, {@code ArgumentFormats}, and
  * {@code Awaited} for the wait counters along all paths. {@code WaitQueue} follows those counters
- * as one wave runs.
+ * as one wave runs. {@code Paths} searches from one instruction in either direction, through the
+ * calls that {@code CallTargets} resolves.
  */
 @Internal
 @NullMarked

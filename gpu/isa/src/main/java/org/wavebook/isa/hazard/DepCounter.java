@@ -3,6 +3,7 @@ package org.wavebook.isa.hazard;
 import java.util.Locale;
 import java.util.Set;
 import org.wavebook.isa.instruction.Trait;
+import org.wavebook.isa.instruction.Unit;
 
 /** A field in the operand of s_waitcnt_depctr, which gfx12 calls s_wait_alu. */
 enum DepCounter {
@@ -28,6 +29,14 @@ enum DepCounter {
     return op.is(Trait.WAITS_FOR_ALU)
         && ((op.immediate() & field) == 0
             || op.instruction.text().contains(name().toLowerCase(Locale.ROOT) + "(0)"));
+  }
+
+  /**
+   * Whether an instruction must wait for the SGPRs that this counter covers. The scalar unit waits
+   * for a vector instruction's result by itself, and memory instructions for any.
+   */
+  boolean isNeededBy(Issued reader) {
+    return reader.valu || (this == SA_SDST && reader.unit == Unit.SCALAR_ALU);
   }
 
   /** The operand that waits until these are 0. */

@@ -61,10 +61,11 @@ final class Gap {
           first = earlier;
           states = distance.states();
           previous = states == 0 ? earlier : distance.previous();
-          if (states < LONGEST) {
+          boolean counts = second.countsWith(earlier);
+          if (counts && states < LONGEST) {
             WaitStateRules.check(this);
           }
-          if (matrices && (states < LONGEST || earlier.unit == Unit.MATRIX)) {
+          if (counts && matrices && (states < LONGEST || earlier.unit == Unit.MATRIX)) {
             MatrixRules.check(this);
           }
           int next = states + 1 + (earlier.is(Trait.NOP) ? earlier.immediate() & 15 : 0);
@@ -96,6 +97,7 @@ final class Gap {
                   Issued.either(later.writes(), earlier.writes),
                   later.hasLoad() || !earlier.writes.isEmpty());
           if (clause.hasLoad()
+              && second.countsWith(earlier)
               && (second.is(Trait.MAY_STORE) || clause.reads().intersects(clause.writes()))) {
             first = earlier;
             need(1, "a page fault may replay the loads above");

@@ -18,7 +18,10 @@ public record Hazard(int index, int cause, int register, String reason, List<Str
     REQUIRED,
     /** The hardware needs it, and LLVM 23 keeps it, but LLVM 20 does not. */
     NEWER_LLVM,
-    /** The manual counts wait states across a call or a return, and LLVM does not. */
+    /**
+     * It spans a call or a return. The manuals make no exception for those, and Mesa's ACO ends all
+     * hazards before s_setpc_b64, but LLVM looks at one function at a time.
+     */
     ACROSS_CALLS,
     /** It matters only where XNACK is on, so that a page fault replays instructions. */
     XNACK,

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.wavebook.isa.flow.ControlFlowGraph;
@@ -24,11 +25,13 @@ public final class Hazards {
    */
   public static List<Hazard> of(
       ControlFlowGraph flow, Processor processor, Set<Hazard.Basis> bases) {
-    Lookback lookback =
-        new Lookback(
-            flow,
-            bases.contains(Hazard.Basis.ACROSS_CALLS)
-                && !processor.has(Feature.NO_DATA_DEP_HAZARD));
+    return of(flow, processor, bases, _ -> true);
+  }
+
+  /** Only those in which one of the {@code suspects} takes part. */
+  public static List<Hazard> of(
+      ControlFlowGraph flow, Processor processor, Set<Hazard.Basis> bases, IntPredicate suspects) {
+    Lookback lookback = new Lookback(flow, bases.contains(Hazard.Basis.ACROSS_CALLS), suspects);
     List<Hazard> found = new ArrayList<>();
     Consumer<Hazard> sink =
         hazard -> {
@@ -36,17 +39,13 @@ public final class Hazards {
           lookback.insert(hazard);
         };
     if (processor.has(Feature.NO_DATA_DEP_HAZARD)) {
-      lookback.ops.forEach(
-          new PipelineRules(lookback, processor, bases.contains(Hazard.Basis.NEWER_LLVM), sink)
-              ::check);
+      lookback.ops.forEach(new PipelineRules(lookback, processor, bases, sink)::check);
     } else {
       lookback.ops.forEach(op -> new Gap(lookback, processor, bases, op).check().ifPresent(sink));
     }
     if (processor.has(Feature.VALU_READ_SGPR_HAZARD) && bases.contains(Hazard.Basis.NEWER_LLVM)) {
       Dataflow.solve(
-          flow,
-          new SgprForwarding(
-              flow, lookback.ops, bases.contains(Hazard.Basis.PRECAUTION), found::add));
+          flow, new SgprForwarding(lookback, bases.contains(Hazard.Basis.PRECAUTION), found::add));
       found.sort(Comparator.comparingInt(Hazard::index));
     }
     return found;

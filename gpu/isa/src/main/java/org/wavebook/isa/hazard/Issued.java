@@ -22,6 +22,9 @@ final class Issued {
   /** Its index in the graph; -1 for a fix. */
   final int index;
 
+  /** Whether hazards in which it takes part are wanted. */
+  final boolean suspect;
+
   final Instruction instruction;
   final MachineOpcode opcode;
   final Unit unit;
@@ -32,8 +35,9 @@ final class Issued {
   /** What it reads, without EXEC unless an operand names that. */
   final BitSet sources;
 
-  Issued(int index, Instruction instruction, Effects effects) {
+  Issued(int index, Instruction instruction, Effects effects, boolean suspect) {
     this.index = index;
+    this.suspect = suspect;
     this.instruction = instruction;
     opcode = instruction.opcode();
     unit = opcode.unit();
@@ -49,6 +53,16 @@ final class Issued {
 
   boolean is(Trait trait) {
     return opcode.is(trait);
+  }
+
+  /** Whether a hazard between the two is wanted. */
+  boolean countsWith(Issued other) {
+    return suspect || other.suspect;
+  }
+
+  /** Whether it is a scalar instruction that computes something, as calls and returns do. */
+  boolean isSalu() {
+    return unit == Unit.SCALAR_ALU || is(Trait.CALL) || is(Trait.INDIRECT_BRANCH);
   }
 
   /** The registers of one operand; none if it has no such operand. */

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.wavebook.isa.instruction.Effects;
 import org.wavebook.isa.instruction.Operand;
@@ -24,15 +25,21 @@ final class PipelineRules {
   private record Since(int valus, int transcendentals) {}
 
   /** VALUs passed, and how many had been passed at the later write and at the write of EXEC. */
-  private record Forwarding(int valus, int later, int exec, BitSet unwritten) {}
+  private record Forwarding(int valus, int later, int exec, BitSet unwritten, boolean counts) {}
+
+  /** Whether a branch has been passed, and whether a hazard would be wanted so far. */
+  private record Branched(boolean passed, boolean counts) {}
 
   private final Lookback lookback;
   private final Processor processor;
   private final boolean newerLlvm;
+  private final boolean cautious;
   private final Consumer<Hazard> sink;
 
-  PipelineRules(Lookback lookback, Processor processor, boolean newerLlvm, Consumer<Hazard> sink) {
-    this.newerLlvm = newerLlvm;
+  PipelineRules(
+      Lookback lookback, Processor processor, Set<Hazard.Basis> bases, Consumer<Hazard> sink) {
+    newerLlvm = bases.contains(Hazard.Basis.NEWER_LLVM);
+    cautious = bases.contains(Hazard.Basis.PRECAUTION);
     this.lookback = lookback;
     this.processor = processor;
     this.sink = sink;
@@ -78,7 +85,7 @@ final class PipelineRules {
 
   private void vmemToScalarWrite(Issued op) {
     BitSet written = op.instruction.defs() > 0 ? op.operand(0) : new BitSet();
-    if ((op.unit == Unit.SCALAR_ALU || op.unit == Unit.SCALAR_MEMORY) && !written.isEmpty()) {
+    if ((op.isSalu() || op.unit == Unit.SCALAR_MEMORY) && !written.isEmpty()) {
       report(
           op.index,
           lookback.find(
@@ -115,7 +122,7 @@ final class PipelineRules {
           lookback.find(
               op,
               e -> e.unit == Unit.SCALAR_MEMORY && e.reads.intersects(written),
-              e -> e.unit == Unit.SCALAR_ALU || drains(e, Counter.LGKM)),
+              e -> e.isSalu() || drains(e, Counter.LGKM)),
           written,
           "is still being read by a scalar load",
           "s_mov_b32 null, 0");
@@ -139,19 +146,24 @@ final class PipelineRules {
   }
 
   private void ldsBranchVmemWar(Issued op) {
-    if (op.isVectorAccess() && !op.is(Trait.FLAT)) {
+    Optional<Unit> kind = accessKind(op);
+    if (kind.isPresent()) {
       List<Issued> found = new ArrayList<>();
       lookback.walk(
           op,
-          false,
-          (e, branched) -> {
-            if (e.isVectorAccess() && !e.is(Trait.FLAT)) {
-              if (branched && e.unit != op.unit) {
+          new Branched(false, op.suspect),
+          (e, branch) -> {
+            if (accessKind(e).isPresent()) {
+              if (branch.passed()
+                  && (branch.counts() || e.suspect)
+                  && !accessKind(e).equals(kind)) {
                 found.add(e);
               }
               return null;
+            } else if (e.is(Trait.BRANCH)) {
+              return new Branched(true, branch.counts() || e.suspect);
             }
-            return drains(e, Counter.VS) ? null : branched || e.is(Trait.BRANCH);
+            return drains(e, Counter.VS) ? null : branch;
           });
       report(
           op.index,
@@ -162,12 +174,21 @@ final class PipelineRules {
     }
   }
 
+  /** LLVM 23 counts a flat access as one to vector memory, and a load into LDS as one to LDS. */
+  private Optional<Unit> accessKind(Issued op) {
+    if (!op.isVectorAccess() || (op.is(Trait.FLAT) && !newerLlvm)) {
+      return Optional.empty();
+    }
+    return Optional.of(newerLlvm && op.instruction.loadsIntoLds() ? Unit.LDS : op.unit);
+  }
+
   private void fpAtomicToDenormMode(Issued op) {
     lookback.walk(
         op,
         0,
         (e, states) -> {
           if (e.unit == Unit.VECTOR_MEMORY
+              && op.countsWith(e)
               && e.is(Trait.ATOMIC)
               && (e.opcode.involves(NumberFormat.F32) || e.opcode.involves(NumberFormat.F64))) {
             report(
@@ -189,7 +210,7 @@ final class PipelineRules {
     BitSet vgprs = Issued.both(op.sources, Issued.VGPRS);
     lookback.walk(
         op,
-        new Forwarding(0, -1, -1, vgprs),
+        new Forwarding(0, -1, -1, vgprs, op.suspect),
         (e, at) -> {
           if (at.unwritten().isEmpty()
               || drainsVgprWrites(e)
@@ -201,11 +222,14 @@ final class PipelineRules {
                     && e.writes.intersects(Issued.EXEC)
                     && at.later() >= 0
                     && at.exec() < 0;
-            return masks ? new Forwarding(at.valus(), at.later(), at.valus(), at.unwritten()) : at;
+            return masks
+                ? new Forwarding(
+                    at.valus(), at.later(), at.valus(), at.unwritten(), at.counts() || e.suspect)
+                : at;
           }
           boolean writes = e.writes.intersects(at.unwritten());
           if (writes && at.exec() >= 0) {
-            if (at.valus() - at.later() - 1 <= 2) {
+            if (at.valus() - at.later() - 1 <= 2 && (at.counts() || e.suspect)) {
               found.add(e);
             }
             return null;
@@ -220,7 +244,8 @@ final class PipelineRules {
               at.valus() + 1,
               writes && at.later() < 0 ? at.valus() : at.later(),
               at.exec(),
-              unwritten);
+              unwritten,
+              at.counts() || (writes && e.suspect));
         });
     report(
         op.index,
@@ -241,7 +266,7 @@ final class PipelineRules {
         new Since(0, 0),
         (e, since) -> {
           boolean transcendental = e.unit == Unit.TRANSCENDENTAL;
-          if (transcendental && e.writes.intersects(vgprs)) {
+          if (transcendental && op.countsWith(e) && e.writes.intersects(vgprs)) {
             found.add(e);
           }
           Since next =
@@ -274,8 +299,9 @@ final class PipelineRules {
   }
 
   /**
-   * The wait belongs after the write of a mask that a VALU has read. LLVM 20 knows only scalar
-   * writes, and takes a VALU's use of any other SGPR or of a literal to end the hazard.
+   * The wait belongs after the write of a mask that a VALU has read, if it is read again. LLVM 20
+   * knows only scalar writes, and takes a VALU's use of any other SGPR or of a literal to end the
+   * hazard.
    */
   private void valuMaskWrite(Issued op) {
     BitSet written = op.writes.get(0, Sgpr.M0);
@@ -283,9 +309,7 @@ final class PipelineRules {
         !op.valu
             ? DepCounter.SA_SDST
             : written.intersects(Issued.VCC) ? DepCounter.VA_VCC : DepCounter.VA_SDST;
-    if (!written.isEmpty()
-        && lookback.flow.goesOn(op.index)
-        && !isAwaitedBeforeUse(op, written, counter)) {
+    if (!written.isEmpty() && lookback.flow.goesOn(op.index)) {
       List<Issued> found = new ArrayList<>();
       lookback.walk(
           op,
@@ -294,6 +318,7 @@ final class PipelineRules {
             if (e.readsMask()
                 && (e.is(Trait.READS_VCC) ? Issued.VCC : e.lastOperand()).intersects(written)) {
               found.add(e);
+              return null;
             }
             BitSet unwritten = (BitSet) left.clone();
             unwritten.andNot(e.writes);
@@ -302,27 +327,18 @@ final class PipelineRules {
                     && (counter.isDrainedBy(e)
                         || !unwritten.equals(left)
                         || (e.valu && (e.sources.intersects(Issued.SCALARS) || hasLiteral(e))));
-            return ends || unwritten.isEmpty() || !found.isEmpty() ? null : unwritten;
+            return ends || unwritten.isEmpty() ? null : unwritten;
           });
+      List<Issued> readers =
+          found.isEmpty() ? List.of() : lookback.readersBeforeWait(op, written, counter, cautious);
+      boolean counts = readers.stream().anyMatch(op::countsWith);
       report(
           op.index + 1,
-          found.stream().findFirst(),
+          found.stream().filter(mask -> !readers.isEmpty() && (counts || mask.suspect)).findFirst(),
           written,
           "was a lane mask, and has just been overwritten",
           counter.drain());
     }
-  }
-
-  private boolean isAwaitedBeforeUse(Issued write, BitSet written, DepCounter counter) {
-    for (int i = write.index; lookback.flow.goesOn(i) && lookback.flow.jumps[i] < 0; i++) {
-      Issued next = lookback.ops.get(i + 1);
-      if (counter.isDrainedBy(next)
-          || next.is(Trait.ENDS_PROGRAM)
-          || next.reads.intersects(written)) {
-        return !next.reads.intersects(written);
-      }
-    }
-    return false;
   }
 
   private static boolean hasLiteral(Issued op) {

@@ -10,6 +10,7 @@ import org.wavebook.isa.instruction.Instruction;
 import org.wavebook.isa.instruction.Operand;
 import org.wavebook.isa.instruction.Trait;
 import org.wavebook.isa.instruction.Unit;
+import org.wavebook.isa.number.NumberFormat;
 import org.wavebook.isa.processor.Feature;
 
 /** The "Manually Inserted Wait States" of GCN and CDNA, other than those of the matrix unit. */
@@ -34,6 +35,7 @@ final class WaitStateRules {
       }
     } else if (first.unit == Unit.SCALAR_ALU) {
       if (second.is(Trait.SENDS_MESSAGE)
+          || second.opcode.isNamed("s_ttracedata")
           || second.instruction.has("gds")
           || (gap.processor.has(Feature.GFX9_INSTS) && readsM0Early(second))) {
         gap.afterWrite(Issued.M0, 1, "was just written");
@@ -81,19 +83,24 @@ final class WaitStateRules {
     }
   }
 
-  /** A store of more than 64 bits reads its data late, unless an SGPR offset has delayed it. */
+  /**
+   * A store of more than 64 bits reads its data late. An SGPR offset delays what follows by one
+   * wait state, which LLVM 23 has found too few from CDNA 3 on.
+   */
   private static void afterStore(Gap gap, Issued store, Issued second) {
     for (Operand operand : store.instruction.storedData()) {
       if (operand instanceof Operand.Vgpr vgprs && vgprs.count() > 2) {
         BitSet data = new BitSet();
         Effects.registers(operand).forEach(data::set);
         boolean delayed = store.is(Trait.BUFFER) && !store.lastOperand().isEmpty();
-        boolean required = second.valu && !delayed;
+        boolean cdna3 = gap.processor.has(Feature.VDEC_CO_EXEC_HAZARD);
+        // LLVM guards only against VALUs, and the manuals exempt a delayed store.
+        Basis ifDelayed = cdna3 ? Basis.NEWER_LLVM : Basis.PRECAUTION;
         gap.need(
-            required ? Basis.REQUIRED : Basis.PRECAUTION,
+            !second.valu ? Basis.PRECAUTION : delayed ? ifDelayed : Basis.REQUIRED,
             data,
             second.writes,
-            required && gap.processor.has(Feature.VDEC_CO_EXEC_HAZARD) ? 2 : 1,
+            second.valu && !delayed && cdna3 ? 2 : 1,
             "is still being stored");
       }
     }
@@ -136,8 +143,9 @@ final class WaitStateRules {
   }
 
   /**
-   * Whether a result is shifted into part of its register. LLVM up to 23 also takes a packed
-   * instruction's op_sel_hi for that, since the two share a bit of its encoding.
+   * Whether a result is shifted into part of its register, as one of FP4 always is. LLVM up to 23
+   * also takes a packed instruction's op_sel_hi for that, since the two share a bit of its
+   * encoding.
    */
   private static Optional<Basis> partialWrite(Issued op) {
     Instruction instruction = op.instruction;
@@ -154,7 +162,8 @@ final class WaitStateRules {
                 && instruction.modifiers().getOrDefault("op_sel", "").endsWith("1]"))
             || (op.is(Trait.CONVERTS)
                 && op.is(Trait.PARTIAL)
-                && instruction.element("op_sel", 2, 0) == 1);
+                && instruction.element("op_sel", 2, 0) == 1)
+            || (op.is(Trait.CONVERTS) && op.opcode.result().equals(Optional.of(NumberFormat.FP4)));
     return shifted
         ? Optional.of(Basis.REQUIRED)
         : Optional.of(Basis.PRECAUTION).filter(_ -> op.is(Trait.CONVERTS) && op.is(Trait.MERGES));
