@@ -58,6 +58,7 @@ class AssemblyChecksTest {
       gfx1100 | HAZARD | v_nop | v_wmma_f32_16x16x16_f16 v[8:15], v[16:23], v[16:23], 0; GAP; v_wmma_f32_16x16x16_f16 v[24:31], v[8:15], v[16:23], 0
       gfx1010 | HAZARD | s_waitcnt_depctr 0xffe3 | global_load_dword v2, v1, s[4:5]; GAP; s_mov_b32 s4, 0
       gfx1010 | HAZARD | s_waitcnt_vscnt null, 0 | ds_write_b32 v1, v0; s_branch on; on:; v_mov_b32 v2, s6; v_mov_b32 v3, s7; GAP; flat_load_dword v4, v[2:3]
+      gfx1201 | HAZARD | s_nop 0 | global_store_b32 v1, v2, s[6:7]; GAP; s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)
       gfx906  | HAZARD | s_nop 0 | s_mov_b32 m0, 0; GAP; s_ttracedata
       gfx950  | HAZARD | s_nop 0 | v_cvt_scalef32_pk_fp4_f16 v2, v3, v3; GAP; v_mov_b32 v3, v2
       gfx942  | HAZARD | s_nop 0 | s_mov_b32 s6, 0; s_mov_b32 s8, 0; buffer_store_dwordx4 v[0:3], off, s[4:7], s8; GAP; v_mov_b32 v2, 0

@@ -164,6 +164,19 @@ class MiscompilesTest {
   }
 
   @Test
+  void aReleaseWaitsForItsWriteBack() {
+    String source =
+        """
+        __global__ void k(int* p) {
+          if (threadIdx.x == 64) p[64] = 1;
+          __syncthreads();
+          if (threadIdx.x == 0) __hip_atomic_store(p, 1, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT);
+        }""";
+    assertThat(Machine.of("gfx942").hip(source, toolchain).kernel("k").assembly())
+        .containsSubsequence("s_barrier", "buffer_wbl2 sc1", "vmcnt(0)", "global_store");
+  }
+
+  @Test
   void logicThatSharesATermIsRight() {
     Machine machine = Machine.of("gfx950");
     var values = machine.device().upload(new int[] {0xf0, 0xcc, 0xaa, 0});

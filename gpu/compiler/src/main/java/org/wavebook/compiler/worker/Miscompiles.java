@@ -3,10 +3,13 @@ package org.wavebook.compiler.worker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.bytedeco.javacpp.SizeTPointer;
+import org.bytedeco.llvm.LLVM.LLVMContextRef;
 import org.bytedeco.llvm.LLVM.LLVMModuleRef;
 import org.bytedeco.llvm.LLVM.LLVMValueRef;
 import org.bytedeco.llvm.global.LLVM;
+import org.wavebook.isa.instruction.CachePolicy;
 
 /**
  * Rewrites the optimised IR of a function for which the AMDGPU code generator would give wrong
@@ -64,6 +67,7 @@ final class Miscompiles {
 
   private void avoidOlder() {
     waitForLoadsIntoLds();
+    waitForWriteBacks();
     // si-fold-operands makes x of x | -1, which it meets in the halves of x | ~(uint64_t) u.
     for (LLVMValueRef or : select(LLVM.LLVMOr)) {
       for (int i = 0; i < 2 && IrEditor.width(or) == Long.SIZE; i++) {
@@ -109,6 +113,37 @@ final class Miscompiles {
         editor.insertAssembly(next, "s_waitcnt vmcnt(0)");
       }
     }
+  }
+
+  /**
+   * The wait after a release's buffer_wbl2 is dropped where nothing else is in flight. A write-back
+   * of its own, with a wait, leaves that one nothing to do.
+   */
+  private void waitForWriteBacks() {
+    if (!CachePolicy.needsWriteBack(machine.subtarget())) {
+      return;
+    }
+    for (LLVMValueRef atomic :
+        select(LLVM.LLVMFence, LLVM.LLVMStore, LLVM.LLVMAtomicRMW, LLVM.LLVMAtomicCmpXchg)) {
+      int ordering =
+          LLVM.LLVMGetInstructionOpcode(atomic) == LLVM.LLVMAtomicCmpXchg
+              ? LLVM.LLVMGetCmpXchgSuccessOrdering(atomic)
+              : LLVM.LLVMGetOrdering(atomic);
+      if (ordering >= LLVM.LLVMAtomicOrderingRelease) {
+        if (hasScope(atomic, "agent", "agent-one-as")) {
+          editor.insertAssembly(atomic, "buffer_wbl2 sc1\ns_waitcnt vmcnt(0)");
+        } else if (hasScope(atomic, "", "one-as")) {
+          editor.insertAssembly(atomic, "buffer_wbl2 sc0 sc1\ns_waitcnt vmcnt(0)");
+        }
+      }
+    }
+  }
+
+  private static boolean hasScope(LLVMValueRef atomic, String... names) {
+    LLVMContextRef context = LLVM.LLVMGetValueContext(atomic);
+    int scope = LLVM.LLVMGetAtomicSyncScopeID(atomic);
+    return Stream.of(names)
+        .anyMatch(name -> LLVM.LLVMGetSyncScopeID(context, name, name.length()) == scope);
   }
 
   /** See {@link ByteProducts}. Without the instruction no other code changes, so that is first. */

@@ -35,6 +35,9 @@ final class HappensBefore {
     /** The block's slots at its last write-back, its own stores included. */
     long[] writtenBack;
 
+    /** The same for an earlier write-back that is known to have completed. */
+    long[] writtenBackBefore;
+
     /** The caches that it has invalidated since it last learnt something of another block. */
     int invalidated;
 
@@ -50,6 +53,7 @@ final class HappensBefore {
       clock = zero;
       fresh = zero.waves();
       writtenBack = zero.waves();
+      writtenBackBefore = zero.waves();
     }
   }
 
@@ -148,6 +152,7 @@ final class HappensBefore {
   void atCacheOperation(int number, InstructionFacts facts) {
     WaveClock wave = of(number);
     if (facts.writesBack) {
+      wave.writtenBackBefore = completedWriteBack(number);
       wave.writtenBack = wave.clock.waves().clone();
       wave.writtenBack[number * Clock.SLOTS + Clock.STORES] = queues.last(number);
     }
@@ -227,9 +232,7 @@ final class HappensBefore {
     if (CachePolicy.needsWriteBack(shared.code.processor)) {
       for (int first = 0; first < slots.length; first += Clock.SLOTS) {
         int slot = first + Clock.STORES;
-        long writtenBack =
-            Math.max(waves[number].writtenBack[slot], slots[first + Clock.WRITTEN_BACK]);
-        slots[slot] = Math.min(slots[slot], writtenBack);
+        slots[slot] = Math.min(slots[slot], slots[first + Clock.WRITTEN_BACK]);
       }
     }
     return clock.seen().join(BlockClocks.of(reporter.block, slots));
@@ -258,12 +261,21 @@ final class HappensBefore {
             ? last
             : countsStoresApart ? queues.completed(number, Counter.VS) : loads;
     slots[own + Clock.POINT] = release.step.index() + 1L;
-    long[] writtenBack = waves[number].writtenBack;
-    if (writtenBack[own + Clock.STORES] > 0 && writtenBack[own + Clock.STORES] <= loads) {
+    long[] writtenBack = completedWriteBack(number);
+    if (writtenBack[own + Clock.STORES] > 0) {
       for (int first = 0; first < slots.length; first += Clock.SLOTS) {
         slots[first + Clock.WRITTEN_BACK] =
             Math.max(slots[first + Clock.WRITTEN_BACK], writtenBack[first + Clock.STORES]);
       }
     }
+  }
+
+  /** A write-back is in flight until vmcnt has been waited for, as a store is. */
+  private long[] completedWriteBack(int number) {
+    WaveClock wave = waves[number];
+    long ticket = wave.writtenBack[number * Clock.SLOTS + Clock.STORES];
+    return ticket <= queues.completed(number, Counter.VM)
+        ? wave.writtenBack
+        : wave.writtenBackBefore;
   }
 }

@@ -36,7 +36,8 @@ enum DepCounter {
    * for a vector instruction's result by itself, and memory instructions for any.
    */
   boolean isNeededBy(Issued reader) {
-    return reader.valu || (this == SA_SDST && reader.unit == Unit.SCALAR_ALU);
+    return reader.valu
+        || (this == SA_SDST && (reader.unit == Unit.SCALAR_ALU || reader.unit == Unit.BRANCH));
   }
 
   /** The operand that waits until these are 0. */

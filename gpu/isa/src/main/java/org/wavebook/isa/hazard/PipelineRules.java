@@ -61,6 +61,7 @@ final class PipelineRules {
     when(wave64 && op.valu, op, this::valuPartialForwarding);
     when(processor.has(Feature.VALU_TRANS_USE_HAZARD) && op.valu, op, this::valuTransUse);
     when(op.unit == Unit.MATRIX, op, this::wmma);
+    when(op.is(Trait.SENDS_MESSAGE) && gfx11, op, this::deallocVgprs);
     when(wave64 && (op.unit == Unit.SCALAR_ALU || (op.valu && newerLlvm)), op, this::valuMaskWrite);
   }
 
@@ -283,6 +284,18 @@ final class PipelineRules {
         vgprs,
         "comes from a transcendental",
         DepCounter.VA_VDST.drain());
+  }
+
+  /** This one is LLVM's requiresNopBeforeDeallocVGPRs. */
+  private void deallocVgprs(Issued op) {
+    if (op.instruction.text().contains("MSG_DEALLOC_VGPRS")) {
+      report(
+          op.index,
+          lookback.find(op, e -> !e.is(Trait.NOP), _ -> true),
+          new BitSet(),
+          "the message that frees the VGPRs must follow a no-op",
+          "s_nop 0");
+    }
   }
 
   private void wmma(Issued op) {

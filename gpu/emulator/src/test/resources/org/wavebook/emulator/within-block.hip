@@ -1,8 +1,4 @@
-// The kernels of MutationTest's long run, on which no rule of the checks was tuned. Each runs as one block of 256.
-#define KERNEL(name) __global__ void name(const int* in, int* out)
-#define T ((int)threadIdx.x)
-#define GROUP __HIP_MEMORY_SCOPE_WORKGROUP
-template <class E, int N> using Vector = E __attribute__((ext_vector_type(N)));
+// Kernels for MutationTest that synchronise within a block. Each runs as one block of 256.
 
 KERNEL(cyclicReduction) {
   __shared__ float a[256], b[256], c[256], d[256];
