@@ -68,6 +68,7 @@ class AssemblyChecksTest {
       gfx1100 | MISSING_WAIT | s_waitcnt_vscnt null, 0 | global_store_b32 v1, v0, s[6:7]; GAP; s_barrier; v_xor_b32 v2, 128, v1; global_load_b32 v3, v2, s[6:7]
       gfx1201 | MISSING_WAIT | s_wait_dscnt 0 | ds_store_b32 v1, v0; GAP; s_barrier_signal -1; s_wait_dscnt 0; s_barrier_wait -1; v_xor_b32 v3, 256, v1; ds_load_b32 v2, v3
       gfx1100 | MISSING_WAIT | s_waitcnt vmcnt(0) | global_load_b32 v2, v1, s[4:5]; s_barrier; GAP; v_mov_b32 v3, v2
+      gfx942  | MISSING_WAIT | s_waitcnt vmcnt(0) | s_cmp_eq_u32 s2, 0; s_cbranch_scc0 never; s_endpgm; never:; global_load_dword v2, v1, s[4:5]; GAP; v_mov_b32 v3, v2
       gfx1201 | MISSING_WAIT | s_barrier_wait -1 | s_barrier_signal -1; GAP; s_barrier_signal -1
       gfx1100 | GLOBAL_RACE | buffer_gl0_inv | v_xor_b32 v2, 128, v1; global_load_b32 v3, v2, s[6:7]; s_waitcnt vmcnt(0); s_barrier; global_store_b32 v1, v0, s[6:7]; s_waitcnt_vscnt null, 0; s_barrier; GAP; global_load_b32 v3, v2, s[6:7]
       """)
@@ -164,6 +165,14 @@ class AssemblyChecksTest {
             + "set:; s_waitcnt lgkmcnt(0); %s; lock:; ds_wrxchg_rtn_b32 v3, v4, v2; s_waitcnt lgkmcnt(0); v_cmp_eq_u32 vcc, 0, v3; s_cbranch_vccz lock; ds_write_b32 v4, v4";
     Check check = check("gfx942", bare("gfx942", body.formatted(barrier)));
     assertThat(check.isClean()).as("%s", check).isEqualTo(clean);
+  }
+
+  @Test
+  void gfx1010CannotBranchBy63Words() {
+    String gap = "s_nop 0; ".repeat(63);
+    assertThat(bare("gfx1010", "s_cbranch_scc0 63; " + gap).warnings()).contains("63 words");
+    assertThat(bare("gfx1010", "s_cbranch_scc0 on; " + gap + "on:").warnings()).isEmpty();
+    assertThat(bare("gfx1030", "s_cbranch_scc0 63; " + gap).warnings()).isEmpty();
   }
 
   @Test

@@ -1,6 +1,7 @@
 package org.wavebook.emulator;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
@@ -27,9 +28,15 @@ final class IdleNoOps {
   private final List<BitSet> successors;
   private final List<BitSet> predecessors;
 
+  /** The predecessors with each call in place of the returns to it. */
+  private final List<BitSet> outwards = new ArrayList<>();
+
+  private final BitSet entries;
+
   /** {@code entries} has the first instruction of each function that is no kernel. */
   IdleNoOps(ControlFlowGraph flow, BitSet entries) {
     this.flow = flow;
+    this.entries = entries;
     code = flow.code;
     successors = code.stream().map(_ -> new BitSet()).toList();
     predecessors = code.stream().map(_ -> new BitSet()).toList();
@@ -50,10 +57,23 @@ final class IdleNoOps {
       int from = i;
       next.stream().forEach(to -> predecessors.get(to).set(from));
     }
+    for (int i = 0; i < code.size(); i++) {
+      BitSet earlier = (BitSet) predecessors.get(i).clone();
+      if (i > 0 && flow.isCall(i - 1)) {
+        predecessors.get(i).stream().filter(j -> flow.jumps[j] < 0).forEach(earlier::clear);
+        earlier.set(i - 1);
+      }
+      outwards.add(earlier);
+    }
   }
 
-  /** Whether it only pads up to the start of a loop. */
-  boolean alignsLoop(int index) {
+  /**
+   * Whether the assembler has put it there, to align a loop or to lengthen a branch of 63 words.
+   */
+  boolean isPadding(int index) {
+    if (index > 0 && code.get(index - 1).text().matches("s_c?branch\\w* 64")) {
+      return true;
+    }
     int next =
         IntStream.range(index, code.size())
             .filter(i -> !code.get(i).text().equals("s_nop 0"))
@@ -104,15 +124,25 @@ final class IdleNoOps {
     }
     IntPredicate writes = i -> flow.effects.get(i).writes().contains(sgpr);
     IntPredicate ends = i -> i != gone && (waits(i, field) || writes.test(i));
-    return flood(gone, successors, ends).stream()
+    return flood(gone, successors, i -> i != gone && waits(i, field)).stream()
             .anyMatch(i -> reads(i, sgpr) && (isValu(i) || (scalar && isSalu(i))))
         && flood(gone, predecessors, ends).stream()
             .filter(i -> writes.test(i) && (scalar ? isSalu(i) : isValu(i)))
             .anyMatch(
                 write ->
-                    IntStream.concat(
-                            IntStream.of(write), flood(write, predecessors, _ -> false).stream())
+                    before(write).stream()
                         .anyMatch(i -> isValu(i) && (reads(i, sgpr) || reads(i, sgpr ^ 1))));
+  }
+
+  /** An instruction and those that may have run before it. Any function counts as a callee. */
+  private BitSet before(int index) {
+    BitSet reached = flood(index, outwards, _ -> false);
+    if (reached.stream().anyMatch(i -> flow.isCall(i) && reached.get(i + 1))
+        || (index > 0 && flow.isCall(index - 1))) {
+      reached.set(entries.nextSetBit(0), code.size());
+    }
+    reached.set(index);
+    return reached;
   }
 
   private boolean reads(int index, int sgpr) {

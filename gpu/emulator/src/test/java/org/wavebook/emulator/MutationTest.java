@@ -161,7 +161,7 @@ class MutationTest {
       for (int i = 0; i < flow.code.size(); i++) {
         int gone = i;
         Instruction noOp = flow.code.get(i);
-        if (noOp.is(Trait.WAITS_FOR_ALU) || (noOp.is(Trait.NOP) && !idle.alignsLoop(i))) {
+        if (noOp.is(Trait.WAITS_FOR_ALU) || (noOp.is(Trait.NOP) && !idle.isPadding(i))) {
           List<Hazard> found =
               Hazards.of(without(functions, noOp, machine), machine.subtarget(), all);
           String outcome =

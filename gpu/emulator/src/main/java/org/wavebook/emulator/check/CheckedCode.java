@@ -26,6 +26,7 @@ import org.wavebook.isa.instruction.Instruction;
 import org.wavebook.isa.instruction.Trait;
 import org.wavebook.isa.instruction.Unit;
 import org.wavebook.isa.processor.Processor;
+import org.wavebook.runtime.Finding;
 
 /**
  * What the checks know of a kernel's code before it runs. It is worked out once for each kernel.
@@ -75,6 +76,7 @@ public final class CheckedCode {
 
   private @Nullable List<AssemblyHazards.Complaint> hazards;
   private final Map<BitSet, BitSet> readUnwritten = new ConcurrentHashMap<>();
+  private @Nullable Map<Instruction, String> missingWaits;
   private int precautions = -1;
 
   /** The code of a kernel of a loaded build. */
@@ -107,10 +109,7 @@ public final class CheckedCode {
               || (reachable.isAssembly(i) && flow.writesExec(i));
       if (instruction.opcode().unit().isMemory()) {
         loadsInAssembly |= reachable.isAssembly(i) && instruction.defs() > 0;
-        noteSynchronisation(
-            factsOf(
-                new LoadedInstruction(
-                    0, instruction, instruction.opcode().unit(), flow.effects.get(i))));
+        noteSynchronisation(factsAt(i));
       }
     }
     mayLackWaits = loadsInAssembly && (hidden || Awaited.lacksWaitForRegister(flow, processor));
@@ -186,7 +185,29 @@ public final class CheckedCode {
         atStart, _ -> UnwrittenReads.of(reachable.flow(), atStart));
   }
 
-  synchronized List<AssemblyHazards.Complaint> hazards() {
+  /** Adds what is wrong in the code whichever paths a launch takes, unless it has been found. */
+  synchronized void addStaticFindings(Findings findings) {
+    hazards().forEach(h -> findings.add(Finding.Kind.HAZARD, h.instruction(), 0, h::message));
+    if (missingWaits == null) {
+      missingWaits =
+          mayLackWaits
+              ? WaitCheck.inStraightCode(reachable.flow(), processor, this::factsAt)
+              : Map.of();
+    }
+    missingWaits.forEach(
+        (use, message) ->
+            findings.add(Finding.Kind.MISSING_WAIT, use, Long.MAX_VALUE, () -> message));
+  }
+
+  /** The facts of an instruction of the graph, which need not have run. */
+  private InstructionFacts factsAt(int index) {
+    Instruction instruction = reachable.flow().code.get(index);
+    return factsOf(
+        new LoadedInstruction(
+            0, instruction, instruction.opcode().unit(), reachable.flow().effects.get(index)));
+  }
+
+  private List<AssemblyHazards.Complaint> hazards() {
     if (hazards == null) {
       hazards = hazardPass.findings();
     }

@@ -69,11 +69,7 @@ public final class LaunchChecker {
   public Instrument.Verdict<Finding> verdict(
       Instrument.CheckRequest request, BoundsRehearsal.Outcome bounds, Optional<Finding> fault) {
     Findings findings = shared.findings;
-    shared
-        .code
-        .hazards()
-        .forEach(
-            hazard -> findings.add(Finding.Kind.HAZARD, hazard.instruction(), 0, hazard::message));
+    shared.code.addStaticFindings(findings);
     if (bounds.violations().stream().anyMatch(f -> f.kind() == Finding.Kind.UNWRITTEN_LOCAL)) {
       findings.drop(Finding.Kind.UNWRITTEN_LOCAL); // The rehearsal names the array.
     }

@@ -1,12 +1,20 @@
 package org.wavebook.emulator.check;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.wavebook.emulator.machine.Wave;
 import org.wavebook.emulator.observe.Places;
+import org.wavebook.isa.flow.ControlFlowGraph;
 import org.wavebook.isa.flow.WaitQueue;
 import org.wavebook.isa.instruction.Effects;
+import org.wavebook.isa.instruction.Instruction;
 import org.wavebook.isa.instruction.Waits;
+import org.wavebook.isa.processor.Processor;
 import org.wavebook.runtime.Finding;
 
 /** Finds a register that is used while the load into it may still be in flight. */
@@ -29,13 +37,62 @@ final class WaitCheck {
       }
       return load;
     }
+
+    /**
+     * Comes before the queue sees the instruction. Gives an account of each register used early.
+     */
+    void before(InstructionFacts facts, Processor processor, Consumer<Supplier<String>> sink) {
+      for (int register : facts.reads) {
+        use(facts, register, true, processor, sink);
+      }
+      for (int register : facts.writes) {
+        use(facts, register, false, processor, sink);
+      }
+      if (facts.isCounted) {
+        long ticket = queue.last() + 1;
+        for (int register : facts.writes) {
+          loads[register] = facts;
+          tickets[register] = ticket;
+        }
+      }
+    }
+
+    private void use(
+        InstructionFacts facts,
+        int register,
+        boolean read,
+        Processor processor,
+        Consumer<Supplier<String>> sink) {
+      InstructionFacts load = pending(register);
+      // Loads of one kind write their registers in order.
+      if (load == null
+          || (!read
+              && facts.waits.inOrder()
+              && load.waits.inOrder()
+              && facts.waits.raisedBits() == load.waits.raisedBits())) {
+        return;
+      }
+      sink.accept(
+          () ->
+              "%s is %s before the load into it has been waited for. Put %s before this.\nthe load: %s"
+                  .formatted(
+                      Effects.name(register),
+                      read ? "read" : "overwritten",
+                      String.join(
+                          " and ",
+                          Waits.instructions(
+                              queue.waitFor(tickets[register], load.waits), processor)),
+                      Places.of(load.step.instruction())));
+    }
   }
 
   private final Reporter reporter;
+  private final Processor processor;
   private final State[] states;
 
   WaitCheck(Reporter reporter, WaitQueues queues) {
     this.reporter = reporter;
+    processor = reporter.subject.processor();
     states =
         IntStream.range(0, reporter.subject.waves())
             .mapToObj(number -> new State(queues.of(number)))
@@ -54,48 +111,40 @@ final class WaitCheck {
 
   /** Comes before the wave's queue sees the instruction. */
   void before(int number, Wave wave, InstructionFacts facts) {
-    State state = states[number];
-    for (int register : facts.reads) {
-      use(number, wave, facts, register, true);
-    }
-    for (int register : facts.writes) {
-      use(number, wave, facts, register, false);
-    }
-    if (facts.isCounted) {
-      long ticket = state.queue.last() + 1;
-      for (int register : facts.writes) {
-        state.loads[register] = facts;
-        state.tickets[register] = ticket;
-      }
-    }
+    states[number].before(
+        facts,
+        processor,
+        account ->
+            reporter.report(
+                Finding.Kind.MISSING_WAIT, facts.step, number, wave.firstLane(), account));
   }
 
-  private void use(int number, Wave wave, InstructionFacts facts, int register, boolean read) {
-    State state = states[number];
-    InstructionFacts load = state.pending(register);
-    // Loads of one kind write their registers in order.
-    if (load == null
-        || (!read
-            && facts.waits.inOrder()
-            && load.waits.inOrder()
-            && facts.waits.raisedBits() == load.waits.raisedBits())) {
-      return;
+  /**
+   * The instructions that use a register early whenever its load runs, since no branch lies between
+   * the two, each with its message. A launch need not reach them.
+   */
+  static Map<Instruction, String> inStraightCode(
+      ControlFlowGraph flow, Processor processor, IntFunction<InstructionFacts> factsAt) {
+    Map<Instruction, String> found = new LinkedHashMap<>();
+    State state = new State(new WaitQueue());
+    for (int i = 0; i < flow.code.size(); i++) {
+      InstructionFacts facts = factsAt.apply(i);
+      Instruction instruction = flow.code.get(i);
+      state.before(
+          facts,
+          processor,
+          account ->
+              found.computeIfAbsent(
+                  instruction,
+                  _ -> account.get().replace("\n", "\n  " + Places.of(instruction) + "\n  ")));
+      if (facts.isCounted) {
+        state.queue.issue(facts.waits);
+      } else if (facts.isWait) {
+        state.queue.await(facts.waits);
+      } else if (flow.jumps[i] >= 0 || flow.isCall(i) || !flow.goesOn(i)) {
+        state.queue.drain();
+      }
     }
-    reporter.report(
-        Finding.Kind.MISSING_WAIT,
-        facts.step,
-        number,
-        wave.firstLane(),
-        () ->
-            "%s is %s before the load into it has been waited for. Put %s before this.\nthe load: %s"
-                .formatted(
-                    Effects.name(register),
-                    read ? "read" : "overwritten",
-                    String.join(
-                        " and ",
-                        Waits.instructions(
-                            state.queue.waitFor(state.tickets[register], load.waits),
-                            reporter.subject.processor())),
-                    Places.of(load.step.instruction())));
+    return found;
   }
 }

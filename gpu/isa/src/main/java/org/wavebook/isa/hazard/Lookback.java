@@ -82,8 +82,8 @@ final class Lookback {
 
   /**
    * The instructions that may read these SGPRs after {@code from}, before a wait for the counter
-   * and before they are written again. Where a path leaves the graph, its last instruction counts
-   * as one.
+   * and before a load replaces them. Where a path leaves the graph, its last instruction counts as
+   * one.
    *
    * @param cautious whether a branch does too, beyond which LLVM does not look
    */
@@ -104,6 +104,9 @@ final class Lookback {
               || (cautious && next.unit == Unit.BRANCH && !next.is(Trait.ENDS_PROGRAM))) {
             readers.add(next);
             return null;
+          }
+          if (!next.unit.isMemory()) {
+            return pending;
           }
           BitSet left = (BitSet) pending.clone();
           left.andNot(next.writes);

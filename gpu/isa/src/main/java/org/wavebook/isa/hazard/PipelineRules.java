@@ -61,6 +61,7 @@ final class PipelineRules {
     when(wave64 && op.valu, op, this::valuPartialForwarding);
     when(processor.has(Feature.VALU_TRANS_USE_HAZARD) && op.valu, op, this::valuTransUse);
     when(op.unit == Unit.MATRIX, op, this::wmma);
+    when(processor.has(Feature.OFFSET_3F_BUG) && op.is(Trait.BRANCH), op, this::offset3f);
     when(op.is(Trait.SENDS_MESSAGE) && gfx11, op, this::deallocVgprs);
     when(wave64 && (op.unit == Unit.SCALAR_ALU || (op.valu && newerLlvm)), op, this::valuMaskWrite);
   }
@@ -284,6 +285,14 @@ final class PipelineRules {
         vgprs,
         "comes from a transcendental",
         DepCounter.VA_VDST.drain());
+  }
+
+  /** The assembler pads such a branch if it goes to a label, but not if it has a number. */
+  private void offset3f(Issued op) {
+    if (op.suspect && op.immediate() == 0x3f) {
+      String reason = "this processor gets a branch by 63 words wrong. Branch to a label instead";
+      sink.accept(new Hazard(op.index, -1, -1, reason, List.of()));
+    }
   }
 
   /** This one is LLVM's requiresNopBeforeDeallocVGPRs. */

@@ -101,5 +101,7 @@ public enum Feature {
   VCMPX_EXEC_WAR_HAZARD,
   LDS_BRANCH_VMEM_WAR_HAZARD,
   VALU_TRANS_USE_HAZARD,
-  VALU_READ_SGPR_HAZARD
+  VALU_READ_SGPR_HAZARD,
+  /** A branch by 0x3f words goes wrong. */
+  OFFSET_3F_BUG
 }
