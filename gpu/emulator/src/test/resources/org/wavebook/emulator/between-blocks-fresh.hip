@@ -41,13 +41,13 @@ KERNEL(taskChains) {
   }
 }
 
-// Peterson's lock between two blocks, with sequentially consistent loads and stores.
+// Peterson's lock between two blocks. Machine code cannot tell two atomic stores from a race, so the turn is exchanged.
 KERNEL(peterson) {
   if (T != 0 || B > 1) return;
 #pragma nounroll
   for (int i = 0; i < 2; i++) {
     STORE(FLAG(B), 1, SEQ_CST);
-    STORE(FLAG(2), 1 - B, SEQ_CST);
+    __hip_atomic_exchange(FLAG(2), 1 - B, __ATOMIC_SEQ_CST, DEVICE);
     while (LOAD(FLAG(1 - B), SEQ_CST) && LOAD(FLAG(2), SEQ_CST) == 1 - B) {}
     out[0] += in[B + i] % 100 + 1;
     STORE(FLAG(B), 0, RELEASE);
