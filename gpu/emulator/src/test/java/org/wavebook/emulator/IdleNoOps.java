@@ -99,7 +99,13 @@ final class IdleNoOps {
       return Optional.of("the manual asks for them before DPP only after a VALU");
     }
     return Optional.of("between spills, which write no SGPR")
-        .filter(_ -> before.startsWith("v_writelane") && after.startsWith("v_writelane"));
+        .filter(
+            _ ->
+                after.startsWith("v_writelane")
+                    && code.subList(Math.max(gone - 2, 0), gone).stream()
+                        .anyMatch(i -> i.is(Trait.WRITES_LANE))
+                    && code.subList(Math.max(gone - 2, 0), gone).stream()
+                        .allMatch(i -> i.is(Trait.WRITES_LANE) || i.mnemonic().startsWith("s_")));
   }
 
   private Optional<String> reasonForWait(int gone) {

@@ -218,10 +218,12 @@ final class HappensBefore {
     Clock clock = wave.clock.join(released.getOrDefault(address, zero));
     BlockClocks seen = device ? clock.seen().join(shared.releasedAt(address)) : clock.seen();
     wave.invalidated = seen == wave.clock.seen() ? wave.invalidated : 0;
+    // What a wave of this block has released may come back by way of another block.
+    long[] own = device ? seen.get(reporter.block) : null;
     // CUDA's "last block" idiom has its one fence before the atomic. The caches are still empty.
     wave.clock =
         new Clock(
-            clock.waves(),
+            own == null ? clock.waves() : Clock.join(clock.waves(), own),
             seen,
             device && facts.atomic && wave.empty == ALL_CACHES ? seen : clock.acquired());
   }
