@@ -223,6 +223,31 @@ class LanguagesTest {
   }
 
   @Test
+  void openClBuiltInsTakeGenericPointers() {
+    requireLibraries();
+    var data = CDNA.upload(new float[] {1.5f, 2.25f, 3, 12, 0, 0, 0, 0});
+    var count = CDNA.ints(1);
+    Program.of(
+            Language.OPENCL,
+            """
+            __kernel void k(__global float* data, __global atomic_int* count) {
+              float4 whole, part = modf(vload4(0, data), &whole);
+              int exponent, expected = 0;
+              frexp(data[3], &exponent);
+              vstore4(10 * whole + part, 1, data);
+              atomic_compare_exchange_strong_explicit(
+                  count, &expected, exponent, memory_order_relaxed, memory_order_relaxed);
+            }""",
+            CDNA.target())
+        .kernel("k")
+        .grid(1)
+        .block(1)
+        .launch(data, count);
+    assertThat(data.toArray()).endsWith(10.5f, 20.25f, 30, 120);
+    assertThat(count.toArray()).containsExactly(4);
+  }
+
+  @Test
   void withoutTheLibrariesOnlyAKernelThatNeedsThemFails() throws Exception {
     System.setProperty(Settings.DEVICE_LIBS.property(), folder.toString());
     try {

@@ -3,8 +3,10 @@ package org.wavebook.compiler.worker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SequencedMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,6 +22,7 @@ import org.wavebook.compiler.CompileException;
  */
 final class LibraryLinker {
   private static final int MAX_EXTRACTS = 16;
+  private static final String GENERIC_SPACE = "U3AS0";
   private static final Pattern ISA =
       Pattern.compile("gfx(\\d{1,2}?)(?:(\\d)(\\p{XDigit})|-(?:(\\d)-)?generic)");
   private static final SequencedMap<String, byte[]> EXTRACTS = new LinkedHashMap<>(16, 0.75f, true);
@@ -85,6 +88,7 @@ final class LibraryLinker {
           "LLVM %s cannot read %s. %s".formatted(Llvm.major(), name, Libraries.CURE));
     }
     copyTarget(module, lazy);
+    renameForGenericPointers(module, lazy);
     // The linker takes a definition of this kind only if something refers to it.
     Ir.functions(lazy).stream()
         .filter(f -> LLVM.LLVMGetLinkage(f) == LLVM.LLVMExternalLinkage && Ir.isDefined(f))
@@ -93,6 +97,31 @@ final class LibraryLinker {
       throw new CompileException(
           "LLVM %s cannot link %s. %s".formatted(Llvm.major(), name, Libraries.CURE));
     }
+  }
+
+  /**
+   * Older clangs mangle a generic pointer of OpenCL with its address space, and newer ones without.
+   * The library's function gets the name that the module calls it by.
+   */
+  private static void renameForGenericPointers(LLVMModuleRef module, LLVMModuleRef library) {
+    Map<String, String> wanted = new HashMap<>();
+    Ir.functions(module).stream()
+        .filter(function -> !Ir.isDefined(function))
+        .map(Ir::name)
+        .filter(name -> name.startsWith("_Z") && LLVM.LLVMGetNamedFunction(library, name) == null)
+        .forEach(name -> wanted.put(withoutGenericSpace(name), name));
+    for (LLVMValueRef function : wanted.isEmpty() ? List.<LLVMValueRef>of() : Ir.functions(library)) {
+      String own = Ir.name(function);
+      String name = own.contains(GENERIC_SPACE) ? wanted.get(withoutGenericSpace(own)) : null;
+      if (name != null) {
+        LLVM.LLVMSetValueName(function, name);
+      }
+    }
+  }
+
+  /** The qualifier also shifts the numbers of the substitutions after it, so those go too. */
+  private static String withoutGenericSpace(String mangled) {
+    return mangled.replace(GENERIC_SPACE, "").replaceAll("S\\d+_", "S_");
   }
 
   private static void copyTarget(LLVMModuleRef from, LLVMModuleRef to) {
