@@ -7,8 +7,8 @@ import java.security.GeneralSecurityException;
 import java.util.List;
 import org.wavebook.session.eval.Interrupts;
 import org.wavebook.session.jupyter.Channels;
-import org.wavebook.session.jupyter.Rehearsal;
 import org.wavebook.session.jupyter.Requests;
+import org.wavebook.session.jupyter.TrainingRun;
 import org.wavebook.session.terminal.Repl;
 
 /** The session's process. */
@@ -18,7 +18,7 @@ final class Main {
   /** Takes Jupyter's connection file, {@code --repl} and its arguments, or {@code --rehearse}. */
   static void main(String[] args) throws IOException, GeneralSecurityException {
     if (args[0].equals("--rehearse")) {
-      Rehearsal.run();
+      TrainingRun.run();
       return;
     }
     if (args[0].equals("--repl")) {

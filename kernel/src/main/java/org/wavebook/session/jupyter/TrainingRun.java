@@ -10,10 +10,10 @@ import org.zeromq.ZContext;
 import org.zeromq.ZMQ;
 
 /**
- * A training run: a short session with a client of its own. Java records the classes that it loads
+ * A short session with a client of its own. Java records the classes that it loads
  * in an archive, from which later sessions start much sooner.
  */
-public final class Rehearsal {
+public final class TrainingRun {
   private static final List<String> CELLS =
       List.of(
           "1 + 1",
@@ -24,7 +24,7 @@ public final class Rehearsal {
           "1 / (n - 4)",
           "%help");
 
-  private Rehearsal() {}
+  private TrainingRun() {}
 
   public static void run() throws IOException, GeneralSecurityException {
     Channels channels =
