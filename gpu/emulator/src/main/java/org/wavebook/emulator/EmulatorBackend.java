@@ -10,9 +10,9 @@ import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
 import org.wavebook.compiler.api.Architecture;
 import org.wavebook.compiler.api.Build;
-import org.wavebook.emulator.check.BoundsRehearsal;
 import org.wavebook.emulator.check.CheckedCode;
-import org.wavebook.emulator.check.LaunchChecker;
+import org.wavebook.emulator.check.CheckedLaunch;
+import org.wavebook.emulator.check.MissingWaits;
 import org.wavebook.emulator.count.ProfileRuns;
 import org.wavebook.emulator.dispatch.BufferNames;
 import org.wavebook.emulator.dispatch.DeviceMemory;
@@ -115,12 +115,12 @@ final class EmulatorBackend implements Backend, Watchable {
 
   /** Runs a launch, and returns the waits that its handwritten assembly lacks. */
   private List<Finding> runCheckingWaits(Grid grid, Dispatch dispatch) {
-    if (!grid.entry.hasAssembly() || !checkedCode(grid.entry).mayLackWaits()) {
+    if (!grid.entry.hasAssembly() || !CheckedCode.of(grid.entry).mayLackWaits()) {
       GridRunner.run(grid, names, Watch.nothing(dispatch));
       return List.of();
     }
-    LaunchChecker checks = new LaunchChecker(LaunchDescriptions.of(grid), checkedCode(grid.entry));
-    GridRunner.run(grid, names, Watch.all(dispatch, _ -> checks.waits()));
+    MissingWaits checks = new MissingWaits(LaunchDescriptions.of(grid), CheckedCode.of(grid.entry));
+    GridRunner.run(grid, names, Watch.all(dispatch, _ -> checks.observer()));
     return checks.findings();
   }
 
@@ -136,7 +136,9 @@ final class EmulatorBackend implements Backend, Watchable {
   public List<Instrument<?, ?>> instruments() {
     return List.of(
         new Instrument<>(
-            Instrument.CheckRequest.class, (request, launch) -> check(launch.get(), request)),
+            Instrument.CheckRequest.class,
+            (request, launch) ->
+                new CheckedLaunch(launch.get(), request, memory, info).run(this::faultOf)),
         new Instrument<>(
             Instrument.CountRequest.class,
             (request, launch) -> count(launch.get(), request.budget())),
@@ -151,7 +153,7 @@ final class EmulatorBackend implements Backend, Watchable {
 
   private Dispatch runLeniently(Dispatch dispatch, Instrument.LenientRequest request) {
     try (Grid grid = new Grid(dispatch, memory)) {
-      grid.tolerateLdsOverruns();
+      grid.tolerateLdsOverruns(names);
       try {
         List<Finding> missing = runCheckingWaits(grid, dispatch);
         if (!missing.isEmpty()) {
@@ -165,27 +167,6 @@ final class EmulatorBackend implements Backend, Watchable {
       }
     }
     return dispatch;
-  }
-
-  private Instrument.Verdict<Finding> check(Dispatch dispatch, Instrument.CheckRequest request) {
-    BoundsRehearsal.Outcome bounds = BoundsRehearsal.run(dispatch, request, memory, info);
-    try (Grid grid = new Grid(dispatch, memory)) {
-      LaunchChecker checks =
-          new LaunchChecker(LaunchDescriptions.of(grid), checkedCode(grid.entry));
-      Optional<Finding> fault =
-          faultOf(grid, Watch.all(dispatch, _ -> checks.all(request.nan())))
-              .map(f -> new Finding(Finding.Kind.FAULT, f.line(), String.valueOf(f.getMessage())));
-      return checks.verdict(
-          request,
-          fault.isEmpty()
-              ? bounds
-              : BoundsRehearsal.afterFault(bounds, dispatch, request, memory, info),
-          fault);
-    }
-  }
-
-  private static CheckedCode checkedCode(Executable.Entry entry) {
-    return CheckedCode.of(entry.engine().stepper(), entry.build(), entry.metadata().symbol());
   }
 
   private Instrument.TracedWave<Trace.Register, Trace.Step, Trace.Value> trace(
@@ -215,9 +196,7 @@ final class EmulatorBackend implements Backend, Watchable {
         new InstructionCounter(code(dispatch).target().subtarget(), budget);
     try (Grid grid = new Grid(dispatch, memory)) {
       grid.discardOutput();
-      Optional<KernelFaultException> _ =
-          faultOf(
-              grid, new Watch(_ -> counter, dispatch.grid().count(), block -> block, _ -> true, 1));
+      Optional<KernelFaultException> _ = faultOf(grid, Watch.inTurn(dispatch, _ -> counter));
     }
     return counter.executed();
   }

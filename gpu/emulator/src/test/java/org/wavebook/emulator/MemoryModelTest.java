@@ -88,7 +88,15 @@ class MemoryModelTest {
       volatileIfGreater GLOBAL_RACE volatile int* v = o + b; int x = b & 1 ? t + 1 : 65 - t; if (t % 64 == 0 && d[i] + x > *v) *v = d[i] + x;
       volatileIfGreaterUnderLock OK volatile int* v = o; if (t == 0) { while (atomicCAS(f, 0, 1)); if (b + 1 > *v) *v = b + 1; __threadfence(); atomicExch(f, 0); }
       volatileIfGreaterOneValue OK volatile int* v = o; if (t % 64 == 0 && 7 > *v) *v = 7;
-      volatileIfUnset OK volatile int* v = o; if (t == 0 && *v == 0) *v = b + 1;
+      volatileIfUnset GLOBAL_RACE volatile int* v = o; if (t == 0 && *v == 0) *v = b + 1;
+      volatileIfUnsetOneValue OK volatile int* v = o; if (t == 0 && *v == 0) *v = 1;
+      volatileLock GLOBAL_RACE volatile int* v = f; if (t == 0) { while (*v); *v = 1; __threadfence(); o[0]++; __threadfence(); *v = 0; }
+      volatileTestBeforeLock OK volatile int* v = f; if (t == 0) { while (*v || atomicExch(f, 1)); __threadfence(); o[0]++; __threadfence(); *v = 0; }
+      volatileTestedAgainUnderLock OK volatile int* v = o; if (t == 0 && 9 - b > *v) { while (atomicCAS(f, 0, 1)); __threadfence(); if (9 - b > *v) *v = 9 - b; __threadfence(); atomicExch(f, 0); }
+      volatileAcrossBarrier GLOBAL_RACE volatile int* v = o; int x = *v; __syncthreads(); if (t == 0) *v = x + 1;
+      volatileAcrossBarrierInBlock OK volatile int* v = o + b; int x = *v; __syncthreads(); *v = x + 1;
+      volatileBeforeExchange GLOBAL_RACE if (t == 0) { if (b == 0) *(volatile int*)o += 5; else if (b == 3) d[0] = atomicExch(o, 9); }
+      volatileByte GLOBAL_RACE if (t == 0) ((volatile signed char*)o)[1] -= 1;
       volatileBeforeAtomics GLOBAL_RACE if (t == 0) { if (b == 0) *(volatile int*)o += 5; else atomicAdd(o, 1); }
       volatileAfterAtomics GLOBAL_RACE if (t == 0) { if (b == 3) *(volatile int*)o += 5; else atomicAdd(o, 1); }
       volatileBeforeTickets GLOBAL_RACE if (t == 0) { if (b == 0) *(volatile int*)o += 5; else d[b] = atomicAdd(o, 1); }

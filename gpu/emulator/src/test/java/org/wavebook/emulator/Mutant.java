@@ -16,6 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.wavebook.WavebookException;
 import org.wavebook.compiler.api.Build;
 import org.wavebook.compiler.api.IrModule;
 import org.wavebook.compiler.api.ReachableCode;
@@ -89,7 +90,12 @@ record Mutant(Build.Amd build, String symbol, int blocks, @Nullable Instruction 
                   instrument
                       .work()
                       .apply(
-                          new Instrument.CheckRequest(false, Optional.empty(), ""), () -> dispatch)
+                          new Instrument.CheckRequest(
+                              false,
+                              _ -> {
+                                throw new WavebookException("a mutant has no source");
+                              }),
+                          () -> dispatch)
                       .findings(),
               this::toString);
         });

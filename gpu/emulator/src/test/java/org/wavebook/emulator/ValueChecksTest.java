@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.wavebook.compiler.Language;
 import org.wavebook.runtime.Check;
 import org.wavebook.runtime.Device;
@@ -39,11 +40,39 @@ class ValueChecksTest {
       inScratch | OUT_OF_BOUNDS | at big[300] | int big[300], other[300]; for (int i = 0; i < 300; i++) big[i] = other[i] = in[i % 64]; big[299 + bad] = 1; out[t] = big[in[t]] + other[in[63 - t]];
       member | OUT_OF_BOUNDS | [64]; s. | __shared__ struct { int a[64], b[64]; } s; s.a[t] = s.b[t] = t; __syncthreads(); out[t] = s.a[t + bad] + s.b[63 - t];
       deviceArray | OUT_OF_BOUNDS | at low[64]; low has 64 elements | out[t] = low[t + bad] + high[t];
+      constantIndex | OUT_OF_BOUNDS | at v[4] | int v[4] = {1, 2, 3, t}; out[t] = bad ? next(v, 3) : next(v, 2);
+      vectorAsArray | OUT_OF_BOUNDS | byte 16 of v; v has 16 bytes | int4 v = ((int4*)in)[t % 4]; out[t] = ((int*)&v)[t % 4 + bad];
+      recursive | OUT_OF_BOUNDS | at v[4]; v has 4 elements | int v[4] = {1, 2, 3, t}, w[4] = {t}; out[t] = walk(v, 3 + bad) + walk(w, 2);
+      callersFrame | OUT_OF_BOUNDS | at own[4] | int v[4] = {1, 2, 3, t}; out[t] = descend(v, 3, 3 + bad);
+      indirect | OUT_OF_BOUNDS | at a[64] | __shared__ int a[64], b[64]; a[t] = b[t] = t; __syncthreads(); out[t] = (in[t] & 1 ? next : walk)(a, t == 1 ? 62 + bad : 0) + b[63 - t];
+      stored | OUT_OF_BOUNDS | at v[-1] | int w[4] = {t}, v[4] = {1, 2, 3, t}; int* volatile p = v; int* volatile q = w; out[t] = p[-bad] + q[3];
+      tableInLds | OUT_OF_BOUNDS | at b[64] | __shared__ int a[64], b[64], c[64], *all[3]; all[0] = a; all[1] = b; all[2] = c; a[t] = b[t] = c[t] = t; __syncthreads(); out[t] = all[t % 3][t == 1 ? 63 + bad : t];
+      tableOfVariables | OUT_OF_BOUNDS | at left[16] | int s = 0; for (int* p = left; p != leftEnd; p++) s += *p; out[t] = s + sides[t & 1][t & 1 ? 15 : 15 + bad];
+      asInteger | OUT_OF_BOUNDS | write out of bounds, at a[64] | __shared__ int a[64], b[64]; b[t] = 1; *(int*)((size_t)a + 4 * (t + bad)) = t; __syncthreads(); out[t] = a[5] + b[63 - t];
+      inAssembly | OUT_OF_BOUNDS | at a[64] | __shared__ int a[64], b[64]; a[t] = b[t] = t; __syncthreads(); int v; asm volatile("ds_read_b32 %0, %1\\n s_waitcnt lgkmcnt(0)" : "=v"(v) : "v"((unsigned)(size_t)(a + t + bad))); out[t] = v + b[63 - t];
+      deviceArrayInCall | OUT_OF_BOUNDS | at high[64] | out[t] = walk(high + 60, 3 + bad);
+      row | OUT_OF_BOUNDS | element 8 of a row of tile; a row has 8 elements | __shared__ int tile[9][8]; tile[0][t] = tile[8][t % 8] = 1; __syncthreads(); out[t] = tile[t / 8][t % 8 + bad] + (&tile[1][0])[t];
+      memberInBuffer | OUT_OF_BOUNDS | v[3] | struct P { int v[3], w; }; out[t] = ((P*)in)[t % 8].v[2 + bad];
+      equal | UNWRITTEN_LDS | Nothing has written | __shared__ int s[64]; if (t >= bad) s[t] = t; __syncthreads(); out[t] = s[63 - t] * in[t] + t == 123456;
+      equalDouble | UNWRITTEN_LDS | Nothing has written | __shared__ double s[64]; if (t >= bad) s[t] = t; __syncthreads(); if (s[63 - t] == 2.5) out[t] = 1;
+      negative | UNWRITTEN_LDS | Nothing has written | __shared__ float s[64]; if (t >= bad) s[t] = t; __syncthreads(); out[t] = fminf(s[63 - t], -3.f);
+      boolAtOddAddress | UNWRITTEN_LDS | Nothing has written | __shared__ bool s[64]; if (t != 1 || !bad) s[t] = t & 1; __syncthreads(); if (s[63 - t]) out[t] = 1;
+      timesZero | UNWRITTEN_LDS | Nothing has written | __shared__ float s[64]; if (t >= bad) s[t] = t; __syncthreads(); ((float*)out)[t] = s[63 - t] * in[63 - t];
+      mergedStores | UNWRITTEN_LDS | Nothing has written | __shared__ __align__(16) int s[128]; __shared__ Tagged g[64]; g[t].tag = g[t].value = s[2 * t] = t; if (t >= bad) s[2 * t + 1] = t; __syncthreads(); for (int j = 0; j < 2; j++) out[2 * t + j] = s[126 - 2 * t + j]; ((Tagged*)out)[64 + t] = g[63 - t];
+      vectorOfTile | UNWRITTEN_LDS | Nothing has written | __shared__ __align__(16) int s[256]; for (int j = t; j < 256 - bad; j += 64) s[j] = j; __syncthreads(); ((int4*)out)[t] = ((int4*)s)[t];
+      packed | UNWRITTEN_LDS | Nothing has written | __shared__ struct { unsigned char r, g; } s[64]; s[t].r = t; if (t >= bad) s[t].g = t; __syncthreads(); out[t] = s[63 - t].r | s[63 - t].g << 8;
+      paddingAsWords | UNWRITTEN_LDS | Nothing has written | __shared__ Wide s[64]; s[t].tag = t; if (t >= bad) s[t].value = t; __syncthreads(); for (int j = t; j < 256; j += 64) out[j] = ((int*)s)[j];
+      countedList | UNWRITTEN_LDS | Nothing has written | struct L { int n, id[3]; }; __shared__ L s[64]; if (t >= bad) s[t].n = t % 4; for (int j = 0; j < t % 4; j++) s[t].id[j] = j; __syncthreads(); ((L*)out)[t] = s[63 - t];
+      unsetScalar | UNWRITTEN_LOCAL | Nothing has written total, yet | int total; if (!bad) total = 0; for (int j = 0; j < in[t]; j++) total += in[j]; out[t] = total;
+      unsetStruct | UNWRITTEN_LOCAL | a member of x | Tagged x; if (t >= bad) x.value = t; ((Tagged*)out)[t] = x;
+      computedMember | UNWRITTEN_LOCAL | a member of r | int4 r; r.x = r.y = t; if (!bad) r.z = 0; r.z += in[t] * 77; ((int4*)out)[t] = r;
+      spareMemberReadBack | UNWRITTEN_LOCAL | a member of r | int2 r; r.x = t; if (!bad) r.y = 0; ((int2*)out)[t] = r; __syncthreads(); out[128 + t] = ((int2*)out)[63 - t].y;
+      staleStructs | UNWRITTEN_LOCAL | an element of v | for (int r = 0; r < 2; r++) { Tagged v[40]; for (int j = 0; j < 40 - r * bad; j++) v[j].value = in[j]; out[t] += v[in[t] % 40].value; }
       unsetInRegisters | UNWRITTEN_LOCAL | an element of v, yet it decides a value that is stored | int v[4]; v[0] = t; v[1] = 2; v[2] = in[t]; out[t] = v[t % (3 + bad)];
       unsetByUniformIndex | UNWRITTEN_LOCAL | an element of v | float v[16]; for (int i = 0; i < 15; i++) v[i] = in[i + t / 2]; out[t] = v[in[14] + bad];
       unsetSum | UNWRITTEN_LOCAL | an element of sums | float sums[2]; sums[0] = 0; if (!bad) sums[1] = 0; for (int i = 0; i < in[4]; i++) for (int j = 0; j < 2; j++) sums[j] += in[i + j]; out[t] = sums[0] * sums[1];
       unsetInScratch | UNWRITTEN_LOCAL | an element of big | int big[300]; for (int i = 0; i < 300 - bad; i++) big[i] = in[i % 64]; out[t] = big[236 + in[t]];
-      unsetMember | UNWRITTEN_LOCAL | of the work-item's scratch memory | Tagged big[200]; for (int i = 0; i < 200 - bad; i++) big[i].value = in[i % 64]; out[t] = big[136 + in[t]].value;
+      unsetMember | UNWRITTEN_LOCAL | an element of big | Tagged big[200]; for (int i = 0; i < 200 - bad; i++) big[i].value = in[i % 64]; out[t] = big[136 + in[t]].value;
       unsetThroughLds | UNWRITTEN_LOCAL | an element of v | __shared__ int s[128]; int v[2]; for (int j = 0; j < 2; j++) if (in[t] + 64 * j < 100) v[j] = t; for (int j = 0; j < 2; j++) s[t + 64 * j] = v[j] * 3; __syncthreads(); if (t < 50) out[t] = s[2 * t] + s[2 * t + 1 + bad];
       ldsThroughScratch | UNWRITTEN_LDS | of LDS, yet it decides a value | __shared__ int s[64]; if (t < 60) s[t] = t; __syncthreads(); int big[300]; for (int i = 0; i < 300; i++) big[i] = s[i % 64]; out[t] = big[in[t] % (60 + bad)];
       shuffle | INACTIVE_LANE | from an inactive lane, yet it decides a value that is stored | int v = in[t]; if (t < 16) out[t] = v + __shfl_down(v, bad * 16);
@@ -65,6 +94,10 @@ class ValueChecksTest {
   private static final String PRELUDE =
       """
       __device__ int low[64], high[64]; struct Tagged { char tag; int value; }; struct Wide { short tag; double value; }; __device__ int sum(const int* p, int n) { int s = 0; while (n--) s += *p++; return s; }
+      __device__ int left[16], right[16], *sides[2] = {left, right}, *leftEnd = left + 16;
+      __device__ int next(int* p, int n) { return p[n + 1]; }
+      __device__ int walk(int* p, int n) { return n ? walk(p, n - 1) * walk(p, n / 2) + p[n] : 1; }
+      __device__ int descend(int* up, int depth, int j) { int own[4] = {depth}; return depth ? descend(own, depth - 1, j) * descend(own, depth / 2, 0) + *up : up[j]; }
       #ifdef __GFX9__
       #define BITS "64"
       #define EXEC "exec"
@@ -121,41 +154,19 @@ class ValueChecksTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"-O0", "-O3"})
-  void verdictNamesTheArraysThatAreNotFollowed(String level) {
-    Device gpu = Machine.of("gfx942").device();
-    Program program =
-        Program.hip(
-            """
-            #define KERNEL(name) __global__ void name(int* out, int n) { int v[4] = {1, 2, 3, n};
-            #define TIMES8(x) x x x x x x x x
-            __device__ int first(int* p, int n) { return p[n]; }
-            __device__ int second(int* p, int n) { return p[n + 1]; }
-            __device__ int walk(int* p, int n) { return n ? walk(p, n - 1) * walk(p, n / 2) + p[n] : 1; }
-            __device__ __noinline__ int huge(int* p, int n) { TIMES8(TIMES8(TIMES8(n = p[(n * n ^ n >> 3) & 3];))) return n; }
-            KERNEL(recursive) *out = walk(v, n); }
-            KERNEL(indirect) *out = (n ? first : second)(v, n); }
-            KERNEL(veryLong) *out = huge(v, n) + huge(v, n + 1); }
-            KERNEL(stored) int* volatile p = v; *out = p[n]; }
-            KERNEL(followed) *out = first(v, n) + walk(out, 0); }
-            """,
-            gpu.target(),
-            level);
-    int line = 7;
-    for (String kernel : List.of("recursive", "indirect", "veryLong", "stored")) {
-      Check check = program.kernel(kernel).grid(1).block(1).check(gpu.ints(1), 2);
-      assertThat(check.findings()).isEmpty();
-      assertThat(check.toString()).contains("overruns of v (line " + line++ + ")");
-    }
-    assertThat(program.kernel("followed").grid(1).block(1).check(gpu.ints(1), 2).toString())
-        .doesNotContain("overruns");
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"gfx942", "gfx1100"})
-  void eachBugIsFoundAndItsTwinIsClean(String target) {
+  @CsvSource({
+    "gfx942, -O3, .*",
+    "gfx1100, -O3, .*",
+    "gfx90a, -O0, .*(Frame|stored|Padding|Field|Struct|Words).*"
+  })
+  void eachBugIsFoundAndItsTwinIsClean(String target, String level, String names) {
     Device gpu = Machine.of(target).device();
-    List<String[]> rows = TESTS.lines().map(line -> line.split(" \\| ", 4)).toList();
+    List<String[]> rows =
+        TESTS
+            .lines()
+            .map(line -> line.split(" \\| ", 4))
+            .filter(row -> row[0].matches(names))
+            .toList();
     Program program =
         Program.hip(
             PRELUDE
@@ -165,7 +176,8 @@ class ValueChecksTest {
                             "__global__ void %s(const int* in, int* out, int bad) { int t = threadIdx.x; %s }\n"
                                 .formatted(row[0], row[3]))
                     .collect(Collectors.joining()),
-            gpu.target());
+            gpu.target(),
+            level);
     var in = gpu.upload(IntStream.range(0, 64).toArray());
     List<String> wrong = new ArrayList<>();
     for (String[] row : rows) {
@@ -177,7 +189,7 @@ class ValueChecksTest {
               f ->
                   f.kind() == Kind.valueOf(row[1])
                       && f.message().contains(row[2])
-                      && (f.line() == line || row[0].equals("helper")))) {
+                      && (f.line() == line || f.line() == helperLine(row[3])))) {
         wrong.add(row[2] + " was expected of " + planted);
       }
       Check mended = launch.checkWithNan(in, gpu.ints(256), 0);
@@ -187,6 +199,77 @@ class ValueChecksTest {
               : List.of("mended " + mended));
     }
     assertThat(wrong).isEmpty();
+  }
+
+  /** The line of the prelude's function that a body calls first, or -1. */
+  private static int helperLine(String body) {
+    List<String> lines = PRELUDE.lines().toList();
+    return Pattern.compile("(sum|next|walk|descend)\\b")
+        .matcher(body)
+        .results()
+        .flatMapToInt(
+            call ->
+                IntStream.range(0, lines.size())
+                    .filter(i -> lines.get(i).contains("int " + call.group(1) + "(")))
+        .map(index -> index + 1)
+        .findFirst()
+        .orElse(-1);
+  }
+
+  @Test
+  void sliceIsFollowedThroughMemory() {
+    Device gpu = Machine.of("gfx942").device();
+    Launch launch =
+        Program.hip(
+                "__global__ void k(int* a, int* b, int n) { int* volatile p = a; p[n] = 7; b[5] = 1; }",
+                gpu.target())
+            .kernel("k")
+            .grid(1)
+            .block(1);
+    var all = gpu.ints(64);
+    assertThat(launch.check(all.slice(0, 16), all.slice(16, 32), 15).findings()).isEmpty();
+    assertThat(launch.check(all.slice(0, 16), all.slice(16, 32), 16).toString())
+        .contains("at a[16]; a has 16 elements");
+  }
+
+  @Test
+  void loadIntoLdsStaysInItsArray() {
+    Device gpu = Machine.of("gfx942").device();
+    Launch launch =
+        Program.hip(
+                """
+                __global__ void k(int* in, int n) {
+                  __shared__ int a[64], b[64];
+                  b[threadIdx.x] = 1;
+                  __builtin_amdgcn_global_load_lds(in + threadIdx.x, (__attribute__((address_space(3))) int*)a + n, 4, 0, 0);
+                  __syncthreads();
+                  in[threadIdx.x] = a[1] + b[63 - threadIdx.x];
+                }""",
+                gpu.target())
+            .kernel("k")
+            .grid(1)
+            .block(64);
+    assertThat(launch.check(gpu.ints(64), 0).findings()).isEmpty();
+    assertThat(launch.check(gpu.ints(64), 1).toString()).contains("at a[64]; a has 64 elements");
+  }
+
+  @Test
+  void rehearsalReachesALargeBufferThroughAStoredPointer() {
+    Device gpu = Machine.of("gfx942").device();
+    Program program =
+        Program.hip(
+            """
+            __device__ int* kept;
+            __global__ void keep(int* p) { kept = p; }
+            __global__ void k(int n) { int v[4] = {1, 2, 3, n}; kept[0] += 1; kept[1] = v[n + kept[2]]; }""",
+            gpu.target());
+    try (var large = gpu.ints(3 << 20)) {
+      program.kernel("keep").grid(1).block(1).launch(large);
+      Launch launch = program.kernel("k").grid(1).block(1);
+      assertThat(launch.check(3).toString()).contains("no findings").doesNotContain("since");
+      assertThat(launch.check(4).toString()).contains("at v[4]");
+      assertThat(large.slice(0, 1).toArray()).containsExactly(2);
+    }
   }
 
   @Test
@@ -253,5 +336,21 @@ class ValueChecksTest {
     assertThat(launch.check(gpu.ints(1), 32, 32, 0, 0).findings()).isEmpty();
     assertThat(launch.check(gpu.ints(1), 32, 32, 8, 0).toString()).contains("at own[8]");
     assertThat(launch.check(gpu.ints(1), 32, 32, 0, 8).toString()).contains("at byte 32 of p");
+  }
+
+  @Test
+  void arrayIsFollowedIntoTheDeviceLibrary() {
+    Device gpu = Machine.of("gfx942").device();
+    Launch launch =
+        Program.of(
+                Language.OPENCL,
+                "__kernel void k(__global int* out, int i) { __local int a[8], b[8]; b[out[1]] = 1; vstore4((int4)(i), i, a); out[0] = a[4 + out[1]] + b[out[2]]; }",
+                gpu.target())
+            .kernel("k")
+            .grid(1)
+            .block(1);
+    assertThat(launch.check(gpu.ints(3), 1).findings()).isEmpty();
+    assertThat(launch.check(gpu.ints(3), 2).toString())
+        .containsPattern("at a.(8|9|10|11).; a has 8 elements");
   }
 }

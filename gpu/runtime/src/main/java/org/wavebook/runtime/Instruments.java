@@ -1,12 +1,10 @@
 package org.wavebook.runtime;
 
 import java.lang.ref.Reference;
-import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import org.wavebook.WavebookException;
 import org.wavebook.runtime.internal.measure.HeldOutput;
 import org.wavebook.runtime.spi.Backend;
 import org.wavebook.runtime.spi.Dispatch;
@@ -67,22 +65,11 @@ final class Instruments {
 
   static Instrument.Verdict<Finding> check(
       Kernel kernel, boolean nan, Backend emulator, Dispatch dispatch) {
-    Instrument.CheckRequest request;
-    try {
-      request =
-          new Instrument.CheckRequest(
-              nan, kernel.program().recordingBounds(kernel, emulator, dispatch), "");
-    } catch (WavebookException unable) {
-      if (Thread.currentThread().isInterrupted()) {
-        throw unable;
-      }
-      request =
-          new Instrument.CheckRequest(
-              nan,
-              Optional.empty(),
-              String.valueOf(unable.getMessage()).lines().findFirst().orElse(""));
-    }
-    return run(emulator, request, () -> dispatch);
+    return run(
+        emulator,
+        new Instrument.CheckRequest(
+            nan, flag -> kernel.program().instrumented(kernel, emulator, flag)),
+        () -> dispatch);
   }
 
   static TracedWave<Trace.Register, Trace.Step, Trace.Value> trace(

@@ -27,10 +27,8 @@ import org.wavebook.compiler.api.Source;
 import org.wavebook.compiler.client.KernelCompiler;
 import org.wavebook.compiler.client.OlderCompiler;
 import org.wavebook.isa.Target;
-import org.wavebook.isa.abi.KernelMetadata;
 import org.wavebook.runtime.internal.memory.ModuleData;
 import org.wavebook.runtime.spi.Backend;
-import org.wavebook.runtime.spi.Dispatch;
 
 /**
  * A compiled source and the kernels in it. It compiles itself again for each further target, unless
@@ -49,7 +47,7 @@ public final class Program {
   private final List<Program> otherUnits = new ArrayList<>();
 
   private final Map<Architecture, Build> builds = new ConcurrentHashMap<>();
-  private final Map<Target, Program> recordingBounds = new ConcurrentHashMap<>();
+  private final Map<Map.Entry<Target, String>, Program> instrumented = new ConcurrentHashMap<>();
   private final Map<Backend, LoadedProgram> modules = new ConcurrentHashMap<>();
 
   /** Says so if the default toolchain failed, and the older one stood in. */
@@ -349,31 +347,21 @@ public final class Program {
   }
 
   /**
-   * A kernel's build that records violations of bounds, if a launch of it may have any.
+   * A compiled kernel, built again with a flag that instruments it for the checks.
    *
    * @throws WavebookException if there can be no such build; the message is a clause that says why
    */
-  Optional<Backend.Function> recordingBounds(Kernel kernel, Backend emulator, Dispatch dispatch) {
+  Backend.Function instrumented(Kernel kernel, Backend emulator, String flag) {
     Architecture architecture = emulator.info().architecture();
-    Build.Amd own = (Build.Amd) build(architecture);
-    String symbol = kernel.signatureFor(architecture).symbol();
-    if (own.origin() != Build.Origin.COMPILED) {
-      KernelMetadata metadata = own.code().metadata(symbol);
-      if (metadata.ldsBytes() + metadata.scratchBytes() + dispatch.dynamicLdsBytes() > 0
-          || dispatch.sharesBuffers()) {
-        throw new WavebookException("machine code does not say where they lie");
-      }
-      return Optional.empty();
-    } else if (!own.ir().hasArrays() && !dispatch.sharesBuffers()) {
-      return Optional.empty();
-    } else if (!source.on(architecture).toolchain().inProcess()) {
+    if (!source.on(architecture).toolchain().inProcess()) {
       throw new WavebookException("the toolchain has no shared libLLVM");
     }
-    Program recording =
-        recordingBounds.computeIfAbsent(
-            own.code().target(),
-            shown -> with(source.withFlags(List.of(Flags.RECORD_BOUNDS)), shown));
-    return Optional.of(recording.loadedOn(emulator).function(symbol));
+    return instrumented
+        .computeIfAbsent(
+            Map.entry(((Build.Amd) build(architecture)).code().target(), flag),
+            key -> with(source.withFlags(List.of(flag)), key.getKey()))
+        .loadedOn(emulator)
+        .function(kernel.signatureFor(architecture).symbol());
   }
 
   Backend.LoadedModule loadedOn(Backend backend) {

@@ -10,8 +10,8 @@ import org.zeromq.ZContext;
 import org.zeromq.ZMQ;
 
 /**
- * A short session with a client of its own. Java records the classes that it loads
- * in an archive, from which later sessions start much sooner.
+ * A short session with a client of its own. Java records the classes that it loads in an archive,
+ * from which later sessions start much sooner.
  */
 public final class TrainingRun {
   private static final List<String> CELLS =

@@ -151,6 +151,7 @@ final class FlagTable {
     plain(rules, ALL, "", "-mwavefrontsize32 -mwavefrontsize64 -mcumode -mtgsplit");
     plain(rules, WITH_IR, "", "-fno-vectorize -fno-slp-vectorize");
     plain(rules, WITH_IR, "", Flags.RECORD_BOUNDS);
+    plain(rules, WITH_IR, "", Flags.MARK_UNWRITTEN);
     plain(rules, WITH_IR, "$0", "-fno-unroll-loops");
     // FastMath tells the front end what these come to together.
     plain(

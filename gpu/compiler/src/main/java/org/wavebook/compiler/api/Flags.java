@@ -28,6 +28,12 @@ public final class Flags {
   /** Makes the build in which {@code %%check} tests array bounds; see {@link BoundsSite}. */
   public static final String RECORD_BOUNDS = "-frecord-bounds";
 
+  /**
+   * Makes the build in which {@code %%check} follows unwritten values; see {@link UnsetVariable}
+   * and {@link CopyMarker}.
+   */
+  public static final String MARK_UNWRITTEN = "-fmark-unwritten";
+
   /** Starts a flag that names a further file, whose device code is linked with the source's. */
   public static final String DEVICE_LINK = "--device-link=";
 
@@ -59,7 +65,8 @@ public final class Flags {
             .filter(rule -> rule.languages().contains(language))
             .flatMap(rule -> FlagTable.spellings(rule).stream());
     return ofRules
-        .filter(flag -> flag.startsWith("-") && !flag.equals(RECORD_BOUNDS))
+        .filter(flag -> flag.startsWith("-"))
+        .filter(flag -> !flag.equals(RECORD_BOUNDS) && !flag.equals(MARK_UNWRITTEN))
         .sorted()
         .toList();
   }

@@ -16,29 +16,32 @@ import org.wavebook.isa.object.Line;
  * @param text the whole module, without debug information
  * @param definitions each function and variable, by symbol
  * @param marks what the IR says of instructions, and their machine code does not
- * @param hasArrays whether the source, before it was optimised, had arrays in LDS or on the stack
+ * @param traits what the source of each kernel had before it was optimised, by symbol
  */
 public record IrModule(
-    String text, Map<String, Definition> definitions, Set<Marked> marks, boolean hasArrays)
+    String text,
+    Map<String, Definition> definitions,
+    Set<Marked> marks,
+    Map<String, Set<SourceTrait>> traits)
     implements Serializable {
   /** For code that never was IR. */
-  public static final IrModule NONE = new IrModule("", Map.of(), Set.of(), false);
+  public static final IrModule NONE = new IrModule("", Map.of(), Set.of(), Map.of());
+
+  /** Something in a kernel's source that the checks need a build of their own to judge. */
+  public enum SourceTrait {
+    /** An array in LDS, on the stack, in a device variable or in a struct; or a local struct. */
+    ARRAYS,
+    /** A local variable that some path may read before it is set. */
+    UNSET_VARIABLES,
+    /** A struct, a vector or a {@code memcpy}, of which only a part need have been written. */
+    AGGREGATES
+  }
 
   /** A property of an IR instruction that the checks need. */
   public enum Mark {
     ATOMIC_LOAD,
     ATOMIC_STORE,
     VOLATILE_STORE,
-    /** A volatile store, or the load of its address from which its value is computed. */
-    VOLATILE_UPDATE,
-    /** The load or the store of a volatile maximum or minimum, as in {@code if (x > *v) *v = x}. */
-    GUARDED_UPDATE,
-    /** The store of a word in which a bit field has been set. */
-    BIT_FIELD_STORE,
-    /** A copy of raw bytes, which may be padding. */
-    MEMCPY,
-    /** Such a copy in the source. The optimiser makes a load and a store of a short one. */
-    SOURCE_MEMCPY,
     /** The intrinsic readlane, unlike the reloads of spilt SGPRs. */
     READ_LANE,
     /** A division, or a call of a function that gives a float: one operation in the source. */
@@ -57,6 +60,11 @@ public record IrModule(
 
   /** The text of a function or variable, and the symbols that it refers to. */
   public record Definition(List<Line> lines, List<String> uses) implements Serializable {}
+
+  /** Whether the kernel with this symbol, or a function that it reaches, has a trait. */
+  public boolean has(String symbol, SourceTrait trait) {
+    return traits.getOrDefault(symbol, Set.of()).contains(trait);
+  }
 
   /** {@code symbol}, then everything that it reaches. */
   public Set<String> reachedFrom(String symbol) {

@@ -20,6 +20,7 @@ import org.bytedeco.llvm.LLVM.LLVMModuleRef;
 import org.bytedeco.llvm.LLVM.LLVMPassBuilderOptionsRef;
 import org.bytedeco.llvm.LLVM.LLVMTargetMachineRef;
 import org.bytedeco.llvm.LLVM.LLVMTargetRef;
+import org.bytedeco.llvm.LLVM.LLVMValueRef;
 import org.bytedeco.llvm.global.LLVM;
 import org.jspecify.annotations.Nullable;
 import org.wavebook.compiler.CompileException;
@@ -175,6 +176,28 @@ final class BackEnd implements AutoCloseable {
 
   void run(String passes) {
     run(module, passes);
+  }
+
+  /**
+   * Brings a variable and the code that uses it into one function, at any level: a function that
+   * may be given a pointer is inlined, even a long or {@code noinline} one, and variables become
+   * values.
+   */
+  void inlineAndPromote() {
+    for (LLVMValueRef function : Ir.functions(module)) {
+      LLVM.LLVMRemoveEnumAttributeAtIndex(
+          function, LLVM.LLVMAttributeFunctionIndex, Ir.attributeKind("optnone"));
+      if (Ir.isDefined(function)
+          && !Ir.isKernel(function)
+          && Ir.parameters(function).stream()
+              .anyMatch(
+                  p -> LLVM.LLVMGetTypeKind(LLVM.LLVMTypeOf(p)) == LLVM.LLVMPointerTypeKind)) {
+        Ir.allowOptimising(function);
+        // In LLVM's units of cost, of which an instruction has 5.
+        LLVM.LLVMAddTargetDependentFunctionAttr(function, "function-inline-threshold", "10000");
+      }
+    }
+    run("always-inline,function(sroa),cgscc(inline),function(sroa)");
   }
 
   /** Runs passes on any module of this context. */

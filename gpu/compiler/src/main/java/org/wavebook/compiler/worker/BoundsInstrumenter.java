@@ -2,52 +2,46 @@ package org.wavebook.compiler.worker;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.bytedeco.javacpp.PointerPointer;
 import org.bytedeco.llvm.LLVM.LLVMBuilderRef;
+import org.bytedeco.llvm.LLVM.LLVMContextRef;
 import org.bytedeco.llvm.LLVM.LLVMModuleRef;
 import org.bytedeco.llvm.LLVM.LLVMTargetDataRef;
 import org.bytedeco.llvm.LLVM.LLVMTypeRef;
 import org.bytedeco.llvm.LLVM.LLVMValueRef;
 import org.bytedeco.llvm.global.LLVM;
-import org.jspecify.annotations.Nullable;
+import org.wavebook.compiler.api.BoundedArray;
 import org.wavebook.compiler.api.BoundsSite;
-import org.wavebook.compiler.api.BoundsSite.Extent;
-import org.wavebook.compiler.api.UnfollowedArray;
 
 /**
  * Puts a test before each access to an array in LDS, on the stack or in a device variable, or
  * through a kernel's pointer. It runs before the optimiser, which may drop a bad access or keep its
  * array in registers. A violation is noted in the variable of its {@link BoundsSite}, and the
- * kernel goes on.
+ * kernel goes on. Arrays that these tests cannot follow everywhere also get {@link ArrayAliases}.
  */
 final class BoundsInstrumenter {
-  private static final int FLAT = 0;
-  private static final int GLOBAL = 1;
-  private static final int LDS = 3;
-  private static final int CONSTANT = 4;
   private static final int SITE_WORDS = 6;
 
-  /** A pointer that is made in more steps is not tested, since each choice gets a twin. */
+  /** A pointer that is made in more steps is left to an alias, since each choice gets a twin. */
   private static final int MAX_STEPS = 64;
 
-  /** In LLVM's units of cost, of which an instruction has 5. */
-  private static final String INLINE_THRESHOLD = "10000";
-
-  private static final Pattern COMPILERS_OWN =
-      Pattern.compile("llvm\\.|\\.str|__func__|__FUNCTION__|__PRETTY_FUNCTION__|_ZTV");
   private static final String TEST = "wavebook.test.bounds";
+
+  /** An instruction, one of its pointers, and how many bytes it moves there. */
+  private record Access(
+      LLVMValueRef instruction, LLVMValueRef pointer, LLVMValueRef bytes, boolean writes) {}
 
   private final LLVMModuleRef module;
   private final LLVMTargetDataRef layout;
   private final LLVMTypeRef i64;
   private final LLVMBuilderRef builder;
   private final IrReader reader;
+  private final Set<LLVMValueRef> escaping;
   private int sites;
 
   private BoundsInstrumenter(LLVMModuleRef module, IrReader reader) {
@@ -56,66 +50,48 @@ final class BoundsInstrumenter {
     layout = LLVM.LLVMGetModuleDataLayout(module);
     i64 = LLVM.LLVMInt64TypeInContext(LLVM.LLVMGetModuleContext(module));
     builder = LLVM.LLVMCreateBuilderInContext(LLVM.LLVMGetModuleContext(module));
-  }
-
-  /** Whether a front end's module has arrays of its own. */
-  static boolean hasArrays(LLVMModuleRef module) {
-    return Ir.variables(module).stream().anyMatch(BoundsInstrumenter::hasExtent)
-        || Ir.functions(module).stream()
-            .filter(Ir::isDefined)
-            .anyMatch(
-                function ->
-                    Ir.parameters(function).stream().anyMatch(LocalParameters::isLocal)
-                        || !localArrays(function).isEmpty());
-  }
-
-  /** The allocas of a function that hold arrays. */
-  static List<LLVMValueRef> localArrays(LLVMValueRef function) {
-    return !Ir.isDefined(function)
-        ? List.of()
-        : Ir.chain(
-                LLVM.LLVMGetFirstInstruction(LLVM.LLVMGetEntryBasicBlock(function)),
-                LLVM::LLVMGetNextInstruction)
-            .stream()
-            .filter(instruction -> LLVM.LLVMIsAAllocaInst(instruction) != null)
-            .filter(BoundsInstrumenter::hasExtent)
-            .toList();
+    escaping = ArrayAliases.escaping(module);
   }
 
   static void apply(BackEnd backEnd, IrReader reader) throws IOException {
-    LocalArrayFiller.apply(backEnd.module());
-    // Inlining and SROA bring an array and the code that uses it into one function.
-    Ir.functions(backEnd.module()).forEach(BoundsInstrumenter::encourageInlining);
-    backEnd.run("always-inline,function(sroa),cgscc(inline),function(sroa)");
+    inlineKeepingArrays(backEnd);
+    List<LLVMValueRef> functions = Ir.functions(backEnd.module());
+    BoundsInstrumenter instrumenter = new BoundsInstrumenter(backEnd.module(), reader);
     try (InputStream in =
         Objects.requireNonNull(BoundsInstrumenter.class.getResourceAsStream("bounds.ll"))) {
-      List<LLVMValueRef> functions = Ir.functions(backEnd.module());
       backEnd.linkText(in.readAllBytes());
-      BoundsInstrumenter instrumenter = new BoundsInstrumenter(backEnd.module(), reader);
       functions.stream()
           .flatMap(f -> Ir.instructions(f).stream())
           .toList()
           .forEach(instrumenter::visit);
-      LLVM.LLVMDisposeBuilder(instrumenter.builder);
       LLVM.LLVMSetLinkage(
           LLVM.LLVMGetNamedFunction(backEnd.module(), TEST), LLVM.LLVMInternalLinkage);
+      new ArrayAliases(backEnd.module(), instrumenter.builder).apply(instrumenter.escaping);
+    } finally {
+      LLVM.LLVMDisposeBuilder(instrumenter.builder);
     }
   }
 
-  /**
-   * Lets SROA run at {@code -O0}, and a function that may be given an array be inlined, even a long
-   * or {@code noinline} one.
-   */
-  private static void encourageInlining(LLVMValueRef function) {
-    int whole = LLVM.LLVMAttributeFunctionIndex;
-    LLVM.LLVMRemoveEnumAttributeAtIndex(function, whole, Ir.attributeKind("optnone"));
-    if (Ir.isDefined(function)
-        && !Ir.isKernel(function)
-        && Ir.parameters(function).stream().anyMatch(p -> space(p) != Integer.MAX_VALUE)) {
-      Ir.allowOptimising(function);
-      LLVM.LLVMAddTargetDependentFunctionAttr(
-          function, "function-inline-threshold", INLINE_THRESHOLD);
+  /** SROA would drop an access at a constant index out of bounds, so a call holds each array. */
+  private static void inlineKeepingArrays(BackEnd backEnd) {
+    LLVMContextRef context = LLVM.LLVMGetModuleContext(backEnd.module());
+    LLVMTypeRef type =
+        LLVM.LLVMFunctionType(LLVM.LLVMVoidTypeInContext(context), (PointerPointer<?>) null, 0, 1);
+    LLVMValueRef hold = LLVM.LLVMAddFunction(backEnd.module(), "wavebook.hold", type);
+    LLVMBuilderRef builder = LLVM.LLVMCreateBuilderInContext(context);
+    for (LLVMValueRef function : Ir.functions(backEnd.module())) {
+      for (LLVMValueRef array :
+          Ir.locals(function).stream().filter(SourceArrays::hasBounds).toList()) {
+        LLVM.LLVMPositionBuilderBefore(builder, Ir.pastAllocas(array));
+        try (var arguments = new PointerPointer<>(1).put(0, array)) {
+          LLVM.LLVMBuildCall2(builder, type, hold, arguments, 1, "");
+        }
+      }
     }
+    LLVM.LLVMDisposeBuilder(builder);
+    backEnd.inlineAndPromote();
+    Ir.users(hold).forEach(LLVM::LLVMInstructionEraseFromParent);
+    LLVM.LLVMDeleteFunction(hold);
   }
 
   private void visit(LLVMValueRef instruction) {
@@ -132,170 +108,146 @@ final class BoundsInstrumenter {
         test(instruction, 1, LLVM.LLVMGetOperand(instruction, 2), false);
       }
     }
-    handedOn(instruction).forEach(pointer -> noteUnfollowed(instruction, pointer));
   }
 
-  /** The values that an instruction puts where {@link PointerOrigins} cannot trace them from. */
-  private static List<LLVMValueRef> handedOn(LLVMValueRef instruction) {
-    return switch (LLVM.LLVMGetInstructionOpcode(instruction)) {
-      case LLVM.LLVMStore -> List.of(LLVM.LLVMGetOperand(instruction, 0));
-      case LLVM.LLVMRet -> Ir.operands(instruction);
-      case LLVM.LLVMInsertValue ->
-          Ir.users(instruction).isEmpty() ? List.of() : Ir.operands(instruction);
-      case LLVM.LLVMCall -> {
-        LLVMValueRef callee = LLVM.LLVMGetCalledValue(instruction);
-        boolean isBuiltIn = LLVM.LLVMIsAFunction(callee) != null && !Ir.isDefined(callee);
-        yield isBuiltIn ? List.of() : Ir.operands(instruction);
-      }
-      default -> List.of();
-    };
+  /** Of the tests that fail on one line, the first that was inserted names the array. */
+  private void test(LLVMValueRef instruction, int operand, LLVMValueRef bytes, boolean writes) {
+    Access access =
+        new Access(instruction, LLVM.LLVMGetOperand(instruction, operand), bytes, writes);
+    PointerOrigins origins = new PointerOrigins(access.pointer());
+    List<LLVMValueRef> subscripts = subscripts(access.pointer());
+    subscripts.stream()
+        .filter(subscript -> isOfMember(subscript, origins))
+        .forEach(subscript -> testMember(access, subscript, origins));
+    testVariables(access, origins);
+    subscripts.stream()
+        .filter(subscript -> !isOfMember(subscript, origins) && isOfRow(subscript))
+        .forEach(subscript -> testRow(access, subscript, origins));
   }
 
-  private void noteUnfollowed(LLVMValueRef instruction, LLVMValueRef value) {
-    if (space(value) != Integer.MAX_VALUE) {
-      noteUnfollowed(instruction, new PointerOrigins(value));
+  /** Those that name what a pointer points to, as in {@code s[i].v[j][k]}, from the last on. */
+  private static List<LLVMValueRef> subscripts(LLVMValueRef pointer) {
+    return Stream.iterate(
+            pointer,
+            step -> SourceArrays.isSubscript(step) || SourceArrays.selectsMember(step),
+            step -> LLVM.LLVMGetOperand(step, 0))
+        .filter(SourceArrays::isSubscript)
+        .toList();
+  }
+
+  /** The last member of a struct that is no variable may go on past its type, as C lets it. */
+  private static boolean isOfMember(LLVMValueRef subscript, PointerOrigins origins) {
+    LLVMValueRef base = LLVM.LLVMGetOperand(subscript, 0);
+    LLVMTypeRef array = LLVM.LLVMGetGEPSourceElementType(subscript);
+    return (!SourceArrays.isSubscript(base)
+            && origins.objects.stream()
+                .map(SourceArrays::typeOf)
+                .anyMatch(type -> type != null && SourceArrays.hasMember(type, array)))
+        || (SourceArrays.selectsMember(base)
+            && !Ir.isConstant(
+                LLVM.LLVMGetOperand(base, 2),
+                LLVM.LLVMCountStructElementTypes(LLVM.LLVMGetGEPSourceElementType(base)) - 1L));
+  }
+
+  /** {@code a[0][i]} is how code goes through all rows at once. */
+  private static boolean isOfRow(LLVMValueRef subscript) {
+    LLVMValueRef base = LLVM.LLVMGetOperand(subscript, 0);
+    while (Ir.opcode(base) == LLVM.LLVMAddrSpaceCast) {
+      base = LLVM.LLVMGetOperand(base, 0);
     }
+    return Ir.opcode(base) == LLVM.LLVMGetElementPtr
+        && !SourceArrays.selectsMember(base)
+        && !Ir.isConstant(Ir.operands(base).getLast(), 0);
   }
 
-  /** A volatile load keeps the variable of an {@link UnfollowedArray} while the code is reached. */
-  private void noteUnfollowed(LLVMValueRef instruction, PointerOrigins origins) {
-    for (LLVMValueRef object : origins.objects) {
-      if (hasExtent(object)) {
-        boolean isBuffer = LLVM.LLVMIsAArgument(object) != null && space(object) != LDS;
-        var array =
-            new UnfollowedArray(sites++, reader.claim(instruction), isBuffer, nameOf(object));
-        LLVMValueRef variable = addVariable(module, i64, array.symbol());
-        LLVM.LLVMPositionBuilderBefore(builder, instruction);
-        LLVM.LLVMSetVolatile(LLVM.LLVMBuildLoad2(builder, i64, variable, ""), 1);
-      }
-    }
+  private void testMember(Access access, LLVMValueRef subscript, PointerOrigins origins) {
+    allowAnyIndex(origins);
+    LLVMValueRef member = LLVM.LLVMGetOperand(subscript, 0);
+    boolean named = LLVM.LLVMIsAGetElementPtrInst(member) != null && !Ir.name(member).isEmpty();
+    String name =
+        (nameOf(origins).isEmpty() ? "" : nameOf(origins) + ".")
+            + (named ? SourceArrays.nameOf(member).replaceFirst("\\d+$", "") : "(member)");
+    insert(
+        access,
+        SourceArrays.describe(
+            BoundedArray.Kind.MEMBER, LLVM.LLVMGetGEPSourceElementType(subscript), name, layout),
+        distance(access, member, SourceArrays.space(member), false),
+        access.bytes());
   }
 
-  private void test(LLVMValueRef access, int operand, LLVMValueRef bytes, boolean writes) {
-    LLVMValueRef pointer = LLVM.LLVMGetOperand(access, operand);
-    PointerOrigins origins = new PointerOrigins(pointer);
+  /** Only the subscript counts, since one wide access may cover several short rows. */
+  private void testRow(Access access, LLVMValueRef subscript, PointerOrigins origins) {
+    allowAnyIndex(origins);
+    BoundedArray row =
+        SourceArrays.describe(
+            BoundedArray.Kind.ROW,
+            LLVM.LLVMGetGEPSourceElementType(subscript),
+            nameOf(origins),
+            layout);
+    LLVM.LLVMPositionBuilderBefore(builder, access.instruction());
+    LLVMValueRef index =
+        LLVM.LLVMBuildIntCast2(builder, LLVM.LLVMGetOperand(subscript, 2), i64, 1, "");
+    LLVMValueRef stride = LLVM.LLVMConstInt(i64, row.strides().getFirst(), 0);
+    insert(access, row, LLVM.LLVMBuildMul(builder, index, stride, ""), stride);
+  }
+
+  private void testVariables(Access access, PointerOrigins origins) {
     List<LLVMValueRef> arrays =
-        origins.objects.stream().filter(BoundsInstrumenter::hasExtent).toList();
+        origins.objects.stream()
+            .filter(o -> SourceArrays.hasBounds(o) || SourceArrays.isLocalStruct(o))
+            .toList();
     if (arrays.isEmpty() || origins.steps.stream().noneMatch(BoundsInstrumenter::isIndexing)) {
       return;
     } else if (origins.steps.size() > MAX_STEPS) {
-      noteUnfollowed(access, origins);
+      escaping.addAll(arrays);
       return;
     }
-    boolean mixed = arrays.stream().map(BoundsInstrumenter::space).distinct().count() > 1;
-    // With inbounds, a bad address would be poison, and the test could be folded away.
+    boolean mixed = arrays.stream().map(SourceArrays::space).distinct().count() > 1;
+    allowAnyIndex(origins);
+    for (LLVMValueRef array : arrays) {
+      LLVMValueRef moved = access.bytes();
+      if (origins.objects.size() > 1) {
+        LLVMValueRef chosen = origins.isFrom(array, builder);
+        LLVM.LLVMPositionBuilderBefore(builder, access.instruction());
+        LLVMValueRef none = LLVM.LLVMConstNull(LLVM.LLVMTypeOf(moved));
+        moved = LLVM.LLVMBuildSelect(builder, chosen, moved, none, "");
+      }
+      insert(
+          access,
+          SourceArrays.describe(array, layout),
+          distance(access, array, SourceArrays.space(array), mixed),
+          moved);
+    }
+  }
+
+  /** With inbounds, a bad address would be poison, and the test could be folded away. */
+  private static void allowAnyIndex(PointerOrigins origins) {
     origins.steps.stream()
         .filter(step -> LLVM.LLVMIsAGetElementPtrInst(step) != null)
         .forEach(gep -> LLVM.LLVMGEPSetNoWrapFlags(gep, 0));
-    for (LLVMValueRef array : arrays) {
-      LLVMValueRef moved = bytes;
-      if (origins.objects.size() > 1) {
-        LLVMValueRef chosen = origins.isFrom(array, builder);
-        LLVM.LLVMPositionBuilderBefore(builder, access);
-        LLVMValueRef none = LLVM.LLVMConstNull(LLVM.LLVMTypeOf(bytes));
-        moved = LLVM.LLVMBuildSelect(builder, chosen, bytes, none, "");
-      }
-      testWithin(array, access, pointer, mixed, moved, writes);
-    }
   }
 
-  private void testWithin(
-      LLVMValueRef object,
-      LLVMValueRef access,
-      LLVMValueRef pointer,
-      boolean mixed,
-      LLVMValueRef bytes,
-      boolean writes) {
-    int parameter =
-        Ir.parameters(LLVM.LLVMGetBasicBlockParent(LLVM.LLVMGetInstructionParent(access)))
-            .indexOf(object);
-    LLVMTypeRef type =
-        parameter >= 0
-            ? null
-            : LLVM.LLVMIsAAllocaInst(object) != null
-                ? LLVM.LLVMGetAllocatedType(object)
-                : LLVM.LLVMGlobalGetValueType(object);
-    long size = type == null ? 0 : LLVM.LLVMABISizeOfType(layout, type);
-    Extent extent =
-        size > 0
-            ? Extent.FIXED
-            : type != null
-                ? Extent.DYNAMIC_LDS
-                : space(object) == LDS ? Extent.LDS_PARAMETER : Extent.BUFFER;
-    int line = reader.claim(access);
-    LLVMValueRef subscript = outermostSubscript(pointer);
-    if (type != null && subscript != null) {
-      LLVMTypeRef array = LLVM.LLVMGetGEPSourceElementType(subscript);
-      if (LLVM.LLVMGetArrayLength2(array) > 1 && hasMember(type, array)) {
-        LLVMValueRef member = LLVM.LLVMGetOperand(subscript, 0);
-        boolean named = LLVM.LLVMIsAGetElementPtrInst(member) != null && !Ir.name(member).isEmpty();
-        String name =
-            nameOf(object) + "." + (named ? nameOf(member).replaceFirst("\\d+$", "") : "(member)");
-        insert(
-            new BoundsSite(sites++, line, writes, Extent.FIXED, 0, -1, strides(array), name),
-            access,
-            distance(access, member, pointer, space(object), mixed),
-            bytes,
-            LLVM.LLVMABISizeOfType(layout, array));
-      }
-    }
-    insert(
-        new BoundsSite(
-            sites++,
-            line,
-            writes,
-            extent,
-            space(object) == LDS ? size : 0,
-            parameter,
-            strides(type),
-            nameOf(object)),
-        access,
-        distance(access, object, pointer, space(object), mixed),
-        bytes,
-        size);
+  /** That of the pointer's one variable or parameter, or "". */
+  private static String nameOf(PointerOrigins origins) {
+    return origins.objects.size() == 1 ? SourceArrays.nameOf(origins.objects.getFirst()) : "";
   }
 
-  private List<Long> strides(@Nullable LLVMTypeRef array) {
-    List<Long> strides = new ArrayList<>();
-    for (LLVMTypeRef type = array; type != null && isArray(type); ) {
-      type = LLVM.LLVMGetElementType(type);
-      strides.add(LLVM.LLVMABISizeOfType(layout, type));
-    }
-    return strides;
-  }
-
-  /** Of the subscripts that make a pointer, as in {@code a[i][j]}, the first; else null. */
-  private static @Nullable LLVMValueRef outermostSubscript(LLVMValueRef pointer) {
-    if (LLVM.LLVMIsAGetElementPtrInst(pointer) == null
-        || LLVM.LLVMGetNumOperands(pointer) != 3
-        || !isArray(LLVM.LLVMGetGEPSourceElementType(pointer))) {
-      return null;
-    }
-    return Objects.requireNonNullElse(outermostSubscript(LLVM.LLVMGetOperand(pointer, 0)), pointer);
-  }
-
-  private static boolean hasMember(LLVMTypeRef type, LLVMTypeRef wanted) {
-    return isArray(type)
-        ? hasMember(LLVM.LLVMGetElementType(type), wanted)
-        : Ir.members(type).stream()
-            .anyMatch(member -> member.equals(wanted) || hasMember(member, wanted));
-  }
-
-  /** A {@code size} of 0 stands for the one that the launch sets. */
-  private void insert(
-      BoundsSite site, LLVMValueRef access, LLVMValueRef offset, LLVMValueRef bytes, long size) {
+  private void insert(Access access, BoundedArray array, LLVMValueRef offset, LLVMValueRef bytes) {
+    var site = new BoundsSite(sites++, reader.claim(access.instruction()), access.writes(), array);
     LLVMValueRef variable =
-        addVariable(module, LLVM.LLVMArrayType2(i64, SITE_WORDS), site.symbol());
-    LLVM.LLVMPositionBuilderBefore(builder, access);
-    LLVM.LLVMSetCurrentDebugLocation2(builder, LLVM.LLVMInstructionGetDebugLoc(access));
+        Ir.addOpaqueVariable(
+            module, LLVM.LLVMConstNull(LLVM.LLVMArrayType2(i64, SITE_WORDS)), site.symbol());
+    LLVM.LLVMPositionBuilderBefore(builder, access.instruction());
+    LLVM.LLVMSetCurrentDebugLocation2(
+        builder, LLVM.LLVMInstructionGetDebugLoc(access.instruction()));
     LLVMValueRef test = LLVM.LLVMGetNamedFunction(module, TEST);
     try (var arguments =
         new PointerPointer<>(
             variable,
             offset,
             LLVM.LLVMBuildIntCast2(builder, bytes, i64, 0, ""),
-            size > 0
-                ? LLVM.LLVMConstInt(i64, size, 0)
+            array.bytes() > 0
+                ? LLVM.LLVMConstInt(i64, array.bytes(), 0)
                 : LLVM.LLVMBuildLoad2(builder, i64, variable, ""))) {
       LLVM.LLVMBuildCall2(builder, LLVM.LLVMGlobalGetValueType(test), test, arguments, 4, "");
     }
@@ -305,93 +257,27 @@ final class BoundsInstrumenter {
    * A {@code mixed} pointer may lie in another segment than {@code space}. It stays flat, since the
    * back end has no cast from one segment to another.
    */
-  private LLVMValueRef distance(
-      LLVMValueRef access, LLVMValueRef start, LLVMValueRef pointer, int space, boolean mixed) {
-    LLVM.LLVMPositionBuilderBefore(builder, access);
+  private LLVMValueRef distance(Access access, LLVMValueRef start, int space, boolean mixed) {
+    LLVM.LLVMPositionBuilderBefore(builder, access.instruction());
     LLVMTypeRef address =
         LLVM.LLVMIntPtrTypeForASInContext(LLVM.LLVMGetModuleContext(module), layout, space);
     LLVMTypeRef inSpace =
-        LLVM.LLVMPointerTypeInContext(LLVM.LLVMGetModuleContext(module), mixed ? FLAT : space);
+        LLVM.LLVMPointerTypeInContext(
+            LLVM.LLVMGetModuleContext(module), mixed ? SourceArrays.FLAT : space);
     UnaryOperator<LLVMValueRef> number =
         value ->
             LLVM.LLVMBuildPtrToInt(
                 builder, LLVM.LLVMBuildPointerCast(builder, value, inSpace, ""), address, "");
-    LLVMValueRef bytes = LLVM.LLVMBuildSub(builder, number.apply(pointer), number.apply(start), "");
+    LLVMValueRef bytes =
+        LLVM.LLVMBuildSub(builder, number.apply(access.pointer()), number.apply(start), "");
     return LLVM.LLVMBuildIntCast2(builder, bytes, i64, 1, "");
   }
 
-  /** Adds a device variable of zeros, whose value the optimiser does not know. */
-  static LLVMValueRef addVariable(LLVMModuleRef module, LLVMTypeRef type, String symbol) {
-    LLVMValueRef variable = LLVM.LLVMAddGlobalInAddressSpace(module, type, symbol, GLOBAL);
-    LLVM.LLVMSetInitializer(variable, LLVM.LLVMConstNull(type));
-    LLVM.LLVMSetExternallyInitialized(variable, 1);
-    LLVM.LLVMSetVisibility(variable, LLVM.LLVMProtectedVisibility);
-    return variable;
-  }
-
-  private static boolean hasExtent(LLVMValueRef object) {
-    if (LLVM.LLVMIsAAllocaInst(object) != null) {
-      LLVMValueRef count = LLVM.LLVMGetOperand(object, 0);
-      return LLVM.LLVMIsAConstantInt(count) != null
-          && LLVM.LLVMConstIntGetZExtValue(count) == 1
-          && hasArray(LLVM.LLVMGetAllocatedType(object));
-    } else if (LLVM.LLVMIsAArgument(object) != null) {
-      return Ir.isKernel(LLVM.LLVMGetParamParent(object))
-          && (space(object) <= GLOBAL || space(object) == LDS);
-    } else if (LLVM.LLVMIsAGlobalVariable(object) == null) {
-      return false;
-    }
-    LLVMTypeRef type = LLVM.LLVMGlobalGetValueType(object);
-    return space(object) == LDS
-        || ((space(object) == GLOBAL || space(object) == CONSTANT)
-            && Ir.isDefined(object)
-            && hasArray(type)
-            && !(isArray(type) && LLVM.LLVMGetArrayLength2(type) == 0)
-            && !COMPILERS_OWN.matcher(Ir.name(object)).lookingAt());
-  }
-
   private static boolean isIndexing(LLVMValueRef value) {
-    return LLVM.LLVMIsAGetElementPtrInst(value) != null
-        || (LLVM.LLVMIsAConstantExpr(value) != null && LLVM.LLVMGetNumOperands(value) > 1);
-  }
-
-  private static boolean hasArray(LLVMTypeRef type) {
-    return isArray(type) || Ir.members(type).stream().anyMatch(BoundsInstrumenter::hasArray);
-  }
-
-  private static boolean isArray(LLVMTypeRef type) {
-    return LLVM.LLVMGetTypeKind(type) == LLVM.LLVMArrayTypeKind;
-  }
-
-  /** The name in the source, without what mangling, inlining and coercion have added. */
-  static String nameOf(LLVMValueRef object) {
-    String symbol = Ir.name(object);
-    if (LLVM.LLVMIsAGlobalVariable(object) == null) {
-      return symbol.replaceFirst("\\..*", "");
-    }
-    for (MatchResult length : Pattern.compile("\\d+").matcher(symbol).results().toList()) {
-      for (int digits = length.start();
-          symbol.startsWith("_Z") && digits < length.end();
-          digits++) {
-        long end =
-            length.end() - digits > 4
-                ? Long.MAX_VALUE
-                : length.end() + Long.parseLong(symbol.substring(digits, length.end()));
-        if (end <= symbol.length() && symbol.substring((int) end).matches("E?(_\\d+)?")) {
-          return symbol.substring(length.end(), (int) end);
-        }
-      }
-    }
-    return symbol.replaceFirst("^(__const\\.)?[^.]*\\.(?=\\D)", "");
+    return Ir.opcode(value) == LLVM.LLVMGetElementPtr;
   }
 
   private LLVMValueRef sizeOf(LLVMValueRef value) {
     return LLVM.LLVMConstInt(i64, LLVM.LLVMStoreSizeOfType(layout, LLVM.LLVMTypeOf(value)), 0);
-  }
-
-  private static int space(LLVMValueRef pointer) {
-    return LLVM.LLVMGetTypeKind(LLVM.LLVMTypeOf(pointer)) == LLVM.LLVMPointerTypeKind
-        ? LLVM.LLVMGetPointerAddressSpace(LLVM.LLVMTypeOf(pointer))
-        : Integer.MAX_VALUE;
   }
 }

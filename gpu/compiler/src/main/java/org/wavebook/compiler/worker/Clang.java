@@ -153,7 +153,7 @@ final class Clang {
     options.addAll(machine.macros());
     options.addAll(FOR_DEVICE);
     options.add("-" + Flags.level(source.flags()));
-    if (source.flags().contains(Flags.RECORD_BOUNDS)) {
+    if (source.flags().contains(Flags.MARK_UNWRITTEN)) {
       // Without a sanitizer, this only has clang mark where variables' lives start, even at -O0.
       options.add("-fsanitize-address-use-after-scope");
     }

@@ -12,7 +12,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.Pointer;
+import org.bytedeco.javacpp.PointerPointer;
 import org.bytedeco.javacpp.SizeTPointer;
+import org.bytedeco.llvm.LLVM.LLVMContextRef;
 import org.bytedeco.llvm.LLVM.LLVMMetadataRef;
 import org.bytedeco.llvm.LLVM.LLVMModuleRef;
 import org.bytedeco.llvm.LLVM.LLVMTypeRef;
@@ -59,9 +61,99 @@ public final class Ir {
         .toList();
   }
 
+  /** Of an instruction or a constant expression; 0 for any other value. */
+  static int opcode(LLVMValueRef value) {
+    return LLVM.LLVMIsAConstantExpr(value) != null
+        ? LLVM.LLVMGetConstOpcode(value)
+        : LLVM.LLVMGetInstructionOpcode(value);
+  }
+
+  /** The function that an instruction is in. */
+  static LLVMValueRef functionOf(LLVMValueRef instruction) {
+    return LLVM.LLVMGetBasicBlockParent(LLVM.LLVMGetInstructionParent(instruction));
+  }
+
+  /** The allocas of a function's entry block that hold one value each. */
+  static List<LLVMValueRef> locals(LLVMValueRef function) {
+    return !isDefined(function)
+        ? List.of()
+        : chain(
+                LLVM.LLVMGetFirstInstruction(LLVM.LLVMGetEntryBasicBlock(function)),
+                LLVM::LLVMGetNextInstruction)
+            .stream()
+            .filter(instruction -> LLVM.LLVMIsAAllocaInst(instruction) != null)
+            .filter(alloca -> isConstant(LLVM.LLVMGetOperand(alloca, 0), 1))
+            .toList();
+  }
+
+  /** This instruction, or the first after it that is no alloca. */
+  static LLVMValueRef pastAllocas(LLVMValueRef instruction) {
+    LLVMValueRef next = instruction;
+    while (LLVM.LLVMIsAAllocaInst(next) != null) {
+      next = LLVM.LLVMGetNextInstruction(next);
+    }
+    return next;
+  }
+
+  /** The first instruction of a function that is no alloca. */
+  static LLVMValueRef start(LLVMValueRef function) {
+    return pastAllocas(LLVM.LLVMGetFirstInstruction(LLVM.LLVMGetEntryBasicBlock(function)));
+  }
+
+  /** Those that use a value, or a constant expression on it. */
+  static Stream<LLVMValueRef> usingInstructions(LLVMValueRef value) {
+    return users(value).stream()
+        .flatMap(
+            user ->
+                LLVM.LLVMIsAConstantExpr(user) != null
+                    ? usingInstructions(user)
+                    : Stream.ofNullable(LLVM.LLVMIsAInstruction(user)));
+  }
+
+  static boolean isConstant(LLVMValueRef value, long number) {
+    return LLVM.LLVMIsAConstantInt(value) != null && LLVM.LLVMConstIntGetZExtValue(value) == number;
+  }
+
+  /** Adds a variable in global memory, whose value the optimiser does not know. */
+  static LLVMValueRef addOpaqueVariable(LLVMModuleRef module, LLVMValueRef value, String symbol) {
+    LLVMValueRef variable =
+        LLVM.LLVMAddGlobalInAddressSpace(module, LLVM.LLVMTypeOf(value), symbol, 1);
+    LLVM.LLVMSetInitializer(variable, value);
+    LLVM.LLVMSetExternallyInitialized(variable, 1);
+    LLVM.LLVMSetVisibility(variable, LLVM.LLVMProtectedVisibility);
+    return variable;
+  }
+
+  /** The address so many bytes past a global variable's. */
+  static LLVMValueRef field(LLVMValueRef variable, int offset) {
+    LLVMContextRef context = LLVM.LLVMGetTypeContext(LLVM.LLVMTypeOf(variable));
+    try (var index =
+        new PointerPointer<>(1)
+            .put(0, LLVM.LLVMConstInt(LLVM.LLVMInt64TypeInContext(context), offset, 0))) {
+      return LLVM.LLVMConstGEP2(LLVM.LLVMInt8TypeInContext(context), variable, index, 1);
+    }
+  }
+
+  static boolean isArray(LLVMTypeRef type) {
+    return LLVM.LLVMGetTypeKind(type) == LLVM.LLVMArrayTypeKind;
+  }
+
+  static boolean isVector(LLVMTypeRef type) {
+    return LLVM.LLVMGetTypeKind(type) == LLVM.LLVMVectorTypeKind;
+  }
+
+  /** Whether a type is a struct, or an array of them. */
+  static boolean hasStruct(LLVMTypeRef type) {
+    return isStruct(type) || (isArray(type) && hasStruct(LLVM.LLVMGetElementType(type)));
+  }
+
+  static boolean isStruct(LLVMTypeRef type) {
+    return LLVM.LLVMGetTypeKind(type) == LLVM.LLVMStructTypeKind;
+  }
+
   /** The types of a struct's members; none for another type. */
   static List<LLVMTypeRef> members(LLVMTypeRef type) {
-    return LLVM.LLVMGetTypeKind(type) != LLVM.LLVMStructTypeKind
+    return !isStruct(type)
         ? List.of()
         : IntStream.range(0, LLVM.LLVMCountStructElementTypes(type))
             .mapToObj(i -> LLVM.LLVMStructGetTypeAtIndex(type, i))
@@ -113,7 +205,7 @@ public final class Ir {
     for (int i = 0; i < found.size(); i++) {
       users(found.get(i)).stream()
           .filter(user -> LLVM.LLVMIsAInstruction(user) != null)
-          .map(user -> LLVM.LLVMGetBasicBlockParent(LLVM.LLVMGetInstructionParent(user)))
+          .map(Ir::functionOf)
           .filter(caller -> !found.contains(caller))
           .forEach(found::add);
     }

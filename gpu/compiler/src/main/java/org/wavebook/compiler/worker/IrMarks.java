@@ -1,6 +1,5 @@
 package org.wavebook.compiler.worker;
 
-import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.bytedeco.javacpp.SizeTPointer;
@@ -37,8 +36,8 @@ final class IrMarks {
     }
   }
 
-  /** The calls that give floats. */
-  private static Set<IrModule.Marked> mathsCalls(LLVMModuleRef module, IrReader reader) {
+  /** The calls that give floats, which only a front end's module shows. */
+  static Set<IrModule.Marked> mathsCalls(LLVMModuleRef module, IrReader reader) {
     return Ir.functions(module).stream()
         .filter(
             function ->
@@ -52,30 +51,8 @@ final class IrMarks {
         .collect(Collectors.toSet());
   }
 
-  /** What a front end's module shows, and optimised IR or machine code may not. */
-  static Set<IrModule.Marked> beforeOptimising(BackEnd backEnd, IrReader reader) {
-    Set<IrModule.Marked> marks = new HashSet<>(mathsCalls(backEnd.module(), reader));
-    Ir.functions(backEnd.module()).stream()
-        .filter(function -> Ir.name(function).startsWith("llvm.memcpy"))
-        .flatMap(function -> Ir.users(function).stream())
-        .filter(reader::keepsLocation)
-        .forEach(copy -> marks.add(inAnyFunction(copy, Mark.SOURCE_MEMCPY)));
-    Ir.functions(backEnd.module()).stream()
-        .flatMap(function -> Ir.instructions(function).stream())
-        .filter(instruction -> setsBitField(instruction) && reader.keepsLocation(instruction))
-        .forEach(store -> marks.add(inAnyFunction(store, Mark.BIT_FIELD_STORE)));
-    marks.addAll(VolatileUpdates.find(backEnd));
-    return marks;
-  }
-
-  /** Clang names the word in which it has set one. */
-  private static boolean setsBitField(LLVMValueRef instruction) {
-    return LLVM.LLVMIsAStoreInst(instruction) != null
-        && Ir.name(LLVM.LLVMGetOperand(instruction, 0)).startsWith("bf.set");
-  }
-
   /** Inlining leaves an instruction's location as it is. */
-  static IrModule.Marked inAnyFunction(LLVMValueRef instruction, Mark mark) {
+  private static IrModule.Marked inAnyFunction(LLVMValueRef instruction, Mark mark) {
     return new IrModule.Marked(
         "",
         LLVM.LLVMGetDebugLocLine(instruction),
@@ -103,10 +80,7 @@ final class IrMarks {
     if (LLVM.LLVMIsAInlineAsm(callee) != null) {
       return text(callee).isBlank() ? null : Mark.INLINE_ASSEMBLY;
     }
-    String name = Ir.name(callee);
-    return name.startsWith("llvm.memcpy") || name.startsWith("llvm.memmove")
-        ? Mark.MEMCPY
-        : name.startsWith("llvm.amdgcn.readlane") ? Mark.READ_LANE : null;
+    return Ir.name(callee).startsWith("llvm.amdgcn.readlane") ? Mark.READ_LANE : null;
   }
 
   private static String text(LLVMValueRef assembly) {

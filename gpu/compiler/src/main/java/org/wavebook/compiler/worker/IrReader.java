@@ -31,11 +31,14 @@ final class IrReader {
 
   /** Also moves the lines of {@code module}'s instructions, as {@link #lines} does. */
   IrModule read(LLVMModuleRef module) {
-    return read(module, false, Set.of());
+    return read(module, Map.of(), Set.of());
   }
 
   /** The same, with what was known of the module before it was optimised. */
-  IrModule read(LLVMModuleRef module, boolean hasArrays, Set<IrModule.Marked> earlier) {
+  IrModule read(
+      LLVMModuleRef module,
+      Map<String, Set<IrModule.SourceTrait>> traits,
+      Set<IrModule.Marked> earlier) {
     Set<IrModule.Marked> marks = new HashSet<>(earlier);
     Map<String, List<List<Integer>>> sourceLines = new HashMap<>();
     for (LLVMValueRef function : Ir.functions(module)) {
@@ -62,8 +65,7 @@ final class IrReader {
                   List.copyOf(uses.getOrDefault(name, Set.of()))));
         }
       }
-      return new IrModule(
-          Ir.take(LLVM.LLVMPrintModuleToString(copy)), definitions, marks, hasArrays);
+      return new IrModule(Ir.take(LLVM.LLVMPrintModuleToString(copy)), definitions, marks, traits);
     } finally {
       LLVM.LLVMDisposeModule(copy);
     }
@@ -119,6 +121,12 @@ final class IrReader {
             pathOf(LLVM.LLVMDILocationGetScope(LLVM.LLVMInstructionGetDebugLoc(instruction))));
   }
 
+  /** Whether a function is one of Wavebook's own. */
+  static boolean isInDeviceHeader(LLVMValueRef function) {
+    LLVMMetadataRef scope = LLVM.LLVMGetSubprogram(function);
+    return scope != null && isDeviceHeader(pathOf(scope));
+  }
+
   private static boolean isDeviceHeader(String path) {
     return path.contains("/include/wavebook/") || path.contains("/include/hip/");
   }
@@ -143,7 +151,7 @@ final class IrReader {
     for (LLVMValueRef user : Ir.users(value)) {
       LLVMValueRef owner =
           LLVM.LLVMIsAInstruction(user) != null
-              ? LLVM.LLVMGetBasicBlockParent(LLVM.LLVMGetInstructionParent(user))
+              ? Ir.functionOf(user)
               : LLVM.LLVMIsAGlobalValue(user);
       if (owner == null) {
         recordUses(user, symbol, uses);

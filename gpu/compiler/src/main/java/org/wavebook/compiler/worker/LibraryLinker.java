@@ -110,7 +110,8 @@ final class LibraryLinker {
         .map(Ir::name)
         .filter(name -> name.startsWith("_Z") && LLVM.LLVMGetNamedFunction(library, name) == null)
         .forEach(name -> wanted.put(withoutGenericSpace(name), name));
-    for (LLVMValueRef function : wanted.isEmpty() ? List.<LLVMValueRef>of() : Ir.functions(library)) {
+    for (LLVMValueRef function :
+        wanted.isEmpty() ? List.<LLVMValueRef>of() : Ir.functions(library)) {
       String own = Ir.name(function);
       String name = own.contains(GENERIC_SPACE) ? wanted.get(withoutGenericSpace(own)) : null;
       if (name != null) {

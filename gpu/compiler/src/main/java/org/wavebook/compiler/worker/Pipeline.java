@@ -7,6 +7,7 @@ import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -165,10 +166,15 @@ final class Pipeline {
 
   private Compiled finish(Job job, FrontEnds.Output front, Stages stages) throws IOException {
     IrReader reader = new IrReader(front.mainFile());
-    boolean hasArrays = BoundsInstrumenter.hasArrays(job.backEnd().module());
-    Set<IrModule.Marked> marks = IrMarks.beforeOptimising(job.backEnd(), reader);
+    Map<String, Set<IrModule.SourceTrait>> traits =
+        job.machine().isAmd() ? SourceTraits.ofKernels(job.backEnd().module()) : Map.of();
+    Set<IrModule.Marked> marks = IrMarks.mathsCalls(job.backEnd().module(), reader);
     if (job.source().flags().contains(Flags.RECORD_BOUNDS) && job.machine().isAmd()) {
       BoundsInstrumenter.apply(job.backEnd(), new IrReader(front.mainFile()));
+    } else if (job.source().flags().contains(Flags.MARK_UNWRITTEN) && job.machine().isAmd()) {
+      StructLayouts layouts = new StructLayouts(job.backEnd().module());
+      VariableFiller.apply(job.backEnd().module(), layouts);
+      CopyBrackets.apply(job.backEnd(), layouts);
     }
     stages.optimise();
     job.libraries().requireDefinitions(job.backEnd(), reader);
@@ -186,7 +192,7 @@ final class Pipeline {
           job.files().digests(),
           null);
     }
-    IrModule ir = reader.read(job.backEnd().module(), hasArrays, marks);
+    IrModule ir = reader.read(job.backEnd().module(), traits, marks);
     EffectsReader.exportStatics(job.backEnd().module());
     String assembly;
     byte[] image;

@@ -77,11 +77,7 @@ final class PointerOrigins {
 
   /** What a value is derived or chosen from; nothing for an object. */
   private static List<LLVMValueRef> sources(LLVMValueRef value) {
-    if (LLVM.LLVMIsAConstantExpr(value) != null
-        || LLVM.LLVMIsAGetElementPtrInst(value) != null
-        || LLVM.LLVMIsAAddrSpaceCastInst(value) != null
-        || LLVM.LLVMIsAIntToPtrInst(value) != null
-        || LLVM.LLVMIsAPtrToIntInst(value) != null) {
+    if (Ir.opcode(value) == LLVM.LLVMGetElementPtr || Ir.opcode(value) == LLVM.LLVMAddrSpaceCast) {
       return List.of(LLVM.LLVMGetOperand(value, 0));
     }
     boolean selects = LLVM.LLVMIsASelectInst(value) != null;

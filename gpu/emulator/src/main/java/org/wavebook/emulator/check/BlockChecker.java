@@ -1,8 +1,6 @@
 package org.wavebook.emulator.check;
 
-import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.wavebook.emulator.machine.Accesses;
@@ -16,11 +14,6 @@ import org.wavebook.isa.instruction.Unit;
 
 /** Shows each instruction of one thread's blocks to the checks that need it. */
 final class BlockChecker implements Observer {
-  /** How long a block may run on once something has been found. */
-  private static final Duration PATIENCE = Duration.ofSeconds(3);
-
-  private static final int ACCESSES_BETWEEN_LOOKS = 256;
-
   private final Findings findings;
   private final CheckedCode code;
   private final Reporter reporter;
@@ -50,15 +43,12 @@ final class BlockChecker implements Observer {
   /** A bit for each wave whose registers do not matter, as things stand. */
   private long certain;
 
-  private int accessCount;
-
-  /** The time at which this block was first seen running with a finding, or 0. */
-  private long suspectSince;
+  private final Patience patience;
 
   /** Whether the current instruction is shown to the checks of registers. */
   private boolean followsValues;
 
-  BlockChecker(LaunchDescription subject, SharedState shared, boolean nan) {
+  BlockChecker(LaunchDescription subject, SharedState shared, GarbagePolicy garbage, boolean nan) {
     findings = shared.findings;
     code = shared.code;
     reporter = new Reporter(subject, shared.findings);
@@ -67,7 +57,8 @@ final class BlockChecker implements Observer {
     notFinite = nan ? new NotFiniteCheck(reporter) : null;
     barriers = new BarrierCheck(reporter);
     masks = new ExecCheck(reporter);
-    unwritten = new UnwrittenCheck(reporter, code, Map.of());
+    unwritten = new UnwrittenCheck(reporter, code, garbage);
+    patience = new Patience(findings);
     order = new HappensBefore(shared, reporter, queues);
     memories = new Memories(shared, reporter);
     races = new RaceCheck(shared, reporter, queues, order, memories);
@@ -93,14 +84,14 @@ final class BlockChecker implements Observer {
     InstructionFacts facts = code.facts(step);
     return facts.accessesMemory
         && step.unit() != Unit.LDS
-        && ((facts.data.length > 0 && !facts.atomic)
+        && (facts.isStore()
             || (code.ordersBlocks && facts.globalScope == CachePolicy.Scope.DEVICE));
   }
 
   @Override
   public void begin(long block, List<Wave> waves) {
     reporter.block = block;
-    suspectSince = 0;
+    patience.beginBlock();
     queues.begin();
     barriers.begin(waves);
     masks.begin();
@@ -176,9 +167,8 @@ final class BlockChecker implements Observer {
   }
 
   private void beforeAccess(int number, Wave wave, InstructionFacts facts) {
-    boolean stores = facts.data.length > 0 && !facts.atomic;
-    // LostUpdates asks whether an atomic changed anything.
-    if (stores || (facts.atomic && !code.feedVolatileStores.isEmpty())) {
+    // Contention asks whether an atomic changed anything.
+    if (facts.isStore() || (facts.atomic && code.mayUpdateVolatile())) {
       Objects.requireNonNull(wave.accesses).remember(wave);
     } else if (facts.invalidates != 0 || facts.writesBack) {
       order.atCacheOperation(number, facts);
@@ -208,12 +198,7 @@ final class BlockChecker implements Observer {
 
   private void afterAccess(
       int number, Wave wave, InstructionFacts facts, long exec, Accesses accesses) {
-    if (++accessCount % ACCESSES_BETWEEN_LOOKS == 0 && !findings.isEmpty()) {
-      suspectSince = suspectSince == 0 ? System.nanoTime() : suspectSince;
-      if (System.nanoTime() - suspectSince > PATIENCE.toNanos()) {
-        findings.cutShort();
-      }
-    }
+    patience.step();
     spans.set(facts.step.index(), accesses);
     unwritten.accessed(number, facts, exec, accesses, spans);
     if (facts.step.unit() != Unit.LDS) {

@@ -3,7 +3,6 @@ package org.wavebook.emulator.check;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -15,6 +14,7 @@ import org.wavebook.compiler.api.AssemblyHazards;
 import org.wavebook.compiler.api.Build;
 import org.wavebook.compiler.api.IrModule.Mark;
 import org.wavebook.compiler.api.ReachableCode;
+import org.wavebook.emulator.dispatch.Executable;
 import org.wavebook.emulator.observe.LoadedInstruction;
 import org.wavebook.emulator.observe.SteppedCode;
 import org.wavebook.isa.abi.KernelMetadata;
@@ -47,10 +47,13 @@ public final class CheckedCode {
   private final Idioms idioms;
   private final StoreSources sources;
 
-  /**
-   * The addresses of the loads from which volatile stores to global memory are computed or decided.
-   */
-  final Set<Long> feedVolatileStores = new HashSet<>();
+  /** Whether it has a coherent load of global memory, and whether a volatile store there. */
+  private boolean loadsCoherently;
+
+  private boolean storesVolatile;
+
+  /** Whether any of it came as assembly. */
+  boolean hasAssembly;
 
   /** Whether some path may use a register before its load has been waited for. */
   final boolean mayLackWaits;
@@ -80,10 +83,13 @@ public final class CheckedCode {
   private int precautions = -1;
 
   /** The code of a kernel of a loaded build. */
-  public static CheckedCode of(SteppedCode code, Build.Amd build, String symbol) {
+  public static CheckedCode of(Executable.Entry entry) {
+    SteppedCode code = entry.engine().stepper();
     return KNOWN
         .computeIfAbsent(code, _ -> new ConcurrentHashMap<>())
-        .computeIfAbsent(symbol, _ -> new CheckedCode(code.steps().size(), build, symbol));
+        .computeIfAbsent(
+            entry.metadata().symbol(),
+            symbol -> new CheckedCode(code.steps().size(), entry.build(), symbol));
   }
 
   private CheckedCode(int steps, Build.Amd build, String symbol) {
@@ -100,6 +106,7 @@ public final class CheckedCode {
     for (int i = 0; i < flow.code.size(); i++) {
       Instruction instruction = flow.code.get(i);
       byAddress.put(instruction.address(), i);
+      hasAssembly |= reachable.isAssembly(i);
       flow.effects.get(i).reads().forEach(registers::set);
       flow.effects.get(i).writes().forEach(registers::set);
       hidden |=
@@ -129,14 +136,13 @@ public final class CheckedCode {
         access.polls
             || (access.isAssembly && (access.acquiresIn(lds) && (access.swaps || !access.atomic)));
     loadsIntoLds |= instruction.loadsIntoLds();
-    if (access.isVolatileStore && !lds) {
-      feedVolatileStores.addAll(sourcesOf(access));
-    } else if ((access.isPartOfUpdate || access.isPartOfGuardedUpdate)
-        && access.data.length == 0
-        && access.globalScope == CachePolicy.Scope.DEVICE
-        && !lds) {
-      feedVolatileStores.add(instruction.address());
-    }
+    loadsCoherently |= !lds && access.isCoherentLoad();
+    storesVolatile |= !lds && access.isVolatileStore;
+  }
+
+  /** Whether a wave may load an address and then store there, as a volatile update does. */
+  boolean mayUpdateVolatile() {
+    return loadsCoherently && storesVolatile;
   }
 
   /** The addresses of the loads from which a store of the compiler's is computed. */

@@ -1,6 +1,7 @@
 package org.wavebook.emulator.check;
 
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -25,6 +26,18 @@ final class Findings {
   /** Set once the launch is to end early. What its waves then do is no finding. */
   private volatile boolean cutShort;
 
+  /** Set once something has happened that a rehearsal may show to be a bug. */
+  private volatile boolean suspect;
+
+  void suspect() {
+    suspect = true;
+  }
+
+  /** Whether there is a finding, or may be. */
+  boolean isSuspect() {
+    return suspect || !found.isEmpty();
+  }
+
   boolean isEmpty() {
     return found.isEmpty();
   }
@@ -39,27 +52,33 @@ final class Findings {
     return cutShort;
   }
 
-  /** Instructions of one source line count as one, since unrolling repeats a bug. */
+  /**
+   * Instructions of one source line count as one, since unrolling repeats a bug. The earliest block
+   * speaks for the rest.
+   */
   void add(Finding.Kind kind, Instruction instruction, long block, Supplier<String> message) {
-    add(kind, instruction.line(), instruction.address(), block, message);
-  }
-
-  /** The earliest block speaks for the rest. */
-  void add(Finding.Kind kind, int line, long address, long block, Supplier<String> message) {
-    if (cutShort && kind != Finding.Kind.HAZARD && block >= 0) {
+    int line = instruction.line();
+    if (cutShort && kind != Finding.Kind.HAZARD) {
       return;
     }
     found.compute(
-        new Key(kind, line > 0 ? -line : address),
+        new Key(kind, line > 0 ? -line : instruction.address()),
         (_, seen) ->
             seen != null && seen.block() <= block
                 ? seen
                 : new Seen(block, new Finding(kind, line, message.get())));
   }
 
-  /** Forgets those of a kind. */
-  void drop(Finding.Kind kind) {
-    found.keySet().removeIf(key -> key.kind() == kind);
+  /** Adds what a rehearsal has found, where nothing of its kind stands on its line yet. */
+  void addAll(List<Finding> rehearsed) {
+    rehearsed.forEach(
+        finding ->
+            found.putIfAbsent(new Key(finding.kind(), -finding.line()), new Seen(0, finding)));
+  }
+
+  /** In no order, and with no limit. */
+  List<Finding> all() {
+    return found.values().stream().map(Seen::finding).toList();
   }
 
   /** Notes something that was not looked for. */

@@ -70,20 +70,11 @@ final class InstructionFacts {
   final boolean guesses;
   final boolean isVolatileStore;
 
-  /** Whether the IR shows it to be the load or the store of a volatile update. */
-  final boolean isPartOfUpdate;
-
-  /** The same for one whose load decides whether it stores. */
-  final boolean isPartOfGuardedUpdate;
-
-  final boolean setsBitField;
-  final boolean copiesBytes;
-
-  /** Whether it is part of a struct's copy in the source, however short. */
-  final boolean copiesStruct;
-
   /** If it is part of a division or of a maths function, a number for that operation; else 0. */
   final int mathsPlace;
+
+  /** Whether it only moves, masks or selects bits. */
+  final boolean isBitwise;
 
   final boolean writesExec;
   final boolean writesHalfOfExec;
@@ -135,6 +126,7 @@ final class InstructionFacts {
     guesses = idiom == Idioms.Idiom.GUESS;
     writesHalfOfExec = idiom == Idioms.Idiom.HALF_EXEC;
     writesExec = effects.writes().contains(Sgpr.EXEC) || effects.writes().contains(Sgpr.EXEC + 1);
+    isBitwise = instruction.is(Trait.BITWISE);
     endsProgram = instruction.is(Trait.ENDS_PROGRAM);
     signalsBarrier = instruction.is(Trait.BARRIER_SIGNAL);
     waitsAtBarrier = instruction.is(Trait.BARRIER_WAIT);
@@ -142,11 +134,6 @@ final class InstructionFacts {
         idiom == Idioms.Idiom.INDEXED || (effects.indexed() && !instruction.is(Trait.WRITES_MODE));
     SourceLocation location = instruction.location();
     mathsPlace = marks.contains(Mark.MATHS) ? location.line() << 12 | location.column() : 0;
-    copiesBytes = marks.contains(Mark.MEMCPY);
-    copiesStruct = marks.contains(Mark.SOURCE_MEMCPY);
-    setsBitField = marks.contains(Mark.BIT_FIELD_STORE);
-    isPartOfGuardedUpdate = marks.contains(Mark.GUARDED_UPDATE);
-    isPartOfUpdate = marks.contains(Mark.VOLATILE_UPDATE);
     loadsIntoLds = instruction.loadsIntoLds();
     boolean stores = instruction.is(Trait.MAY_STORE);
     isVolatileStore = stores && !atomic && marks.contains(Mark.VOLATILE_STORE);
@@ -182,6 +169,16 @@ final class InstructionFacts {
     return !lds ? globalSlot : loadsIntoLds ? Clock.LOADS_INTO_LDS : Clock.LDS;
   }
 
+  /** Whether it is a volatile or an atomic load, where it goes to global memory. */
+  boolean isCoherentLoad() {
+    return globalScope == Scope.DEVICE && !atomic && writes.length > 0;
+  }
+
+  /** Whether it is a store, and no read-modify-write. */
+  boolean isStore() {
+    return data.length > 0 && !atomic;
+  }
+
   boolean isAtomicIn(boolean lds) {
     return lds ? atomicInLds : globalScope != Scope.WAVE;
   }
@@ -189,6 +186,18 @@ final class InstructionFacts {
   /** Whether the value that it returns can tell the wave that another has released. */
   boolean acquiresIn(boolean lds) {
     return writes.length > 0 && accessesMemory && isAtomicIn(lds);
+  }
+
+  /** The bits in its target register of a value of up to a word that it loads. */
+  int inRegister(int value, int bytes) {
+    Instruction instruction = step.instruction();
+    int unused = Integer.SIZE - Byte.SIZE * Math.min(bytes, Integer.BYTES);
+    boolean signed =
+        instruction.opcode().result().filter(f -> f.isSigned() && !f.isFloat()).isPresent();
+    int extended = signed ? value << unused >> unused : value << unused >>> unused;
+    return instruction.is(Trait.HIGH_HALF)
+        ? extended << Short.SIZE
+        : instruction.is(Trait.PARTIAL) && unused > 0 ? extended & 0xffff : extended;
   }
 
   /**

@@ -27,7 +27,7 @@ final class RaceCheck extends Shadow.Probe {
   private final LdsScreen screen;
   private final Memories memories;
   private final LaneCollisions collisions;
-  private final @Nullable LostUpdates updates;
+  private final Contention.@Nullable OfBlock contention;
 
   /** For each wave, the ticket of its last access to LDS. */
   private final long[] lastInLds;
@@ -72,8 +72,8 @@ final class RaceCheck extends Shadow.Probe {
         new Shadow(reporter.subject.ldsBytes(), stamps, Shadow.OWN_BLOCK, shared.surplusRoom);
     screen = new LdsScreen(reporter.subject.ldsBytes(), ldsShadow);
     collisions = new LaneCollisions(shared.code, accounts, this::lastRead);
-    updates =
-        shared.code.feedVolatileStores.isEmpty() ? null : new LostUpdates(shared, reporter, queues);
+    contention =
+        shared.code.mayUpdateVolatile() ? shared.contention.new OfBlock(shared, reporter) : null;
     lastInLds = new long[reporter.subject.waves()];
     epochs = new long[reporter.subject.waves()];
     firstSwaps = new long[epochs.length];
@@ -83,11 +83,11 @@ final class RaceCheck extends Shadow.Probe {
     Arrays.fill(epochs, 0);
     Arrays.fill(firstSwaps, Long.MAX_VALUE);
     Arrays.fill(lastInLds, 0);
+    if (contention != null) {
+      contention.begin();
+    }
     if (!shared.code.loadsIntoLds) {
       screen.startInterval();
-    }
-    if (updates != null) {
-      updates.forgetLoads();
     }
   }
 
@@ -95,9 +95,6 @@ final class RaceCheck extends Shadow.Probe {
   void barrier() {
     if (!shared.code.loadsIntoLds && order.hasCompletedInLds(lastInLds)) {
       screen.startInterval();
-    }
-    if (updates != null) {
-      updates.forgetLoads();
     }
   }
 
@@ -129,8 +126,8 @@ final class RaceCheck extends Shadow.Probe {
         spans.noteNoCollision();
       }
     }
-    if (updates != null) {
-      updates.after(access);
+    if (contention != null) {
+      contention.after(access, own | Stamps.WRITE);
     }
     // Such a store must not hide an earlier one, which may race with the swaps that it serves.
     boolean mayUnlock = facts.isAssembly && facts.data.length > 0 && firstSwaps[number] < ticket;

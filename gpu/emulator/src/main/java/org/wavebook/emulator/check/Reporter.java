@@ -22,7 +22,15 @@ final class Reporter {
   private final Findings findings;
   private final BitSet reported = new BitSet();
 
+  /** False for a build that the user does not see. */
+  private final boolean showsInstructions;
+
   Reporter(LaunchDescription subject, Findings findings) {
+    this(subject, findings, true);
+  }
+
+  Reporter(LaunchDescription subject, Findings findings, boolean showsInstructions) {
+    this.showsInstructions = showsInstructions;
     this.subject = subject;
     this.findings = findings;
   }
@@ -33,6 +41,11 @@ final class Reporter {
     return !reported.get(step.index() * KINDS + kind.ordinal());
   }
 
+  /** Such as "line 3: s_barrier", or only "line 3". */
+  String place(LoadedInstruction step) {
+    return showsInstructions ? Places.of(step.instruction()) : "line " + step.instruction().line();
+  }
+
   /** Such as "data[12]", for an address in this region of global memory. */
   String nameInGlobal(long address, Region region) {
     return Places.pointerAt(subject.dispatch(), address)
@@ -41,25 +54,9 @@ final class Reporter {
   }
 
   /** {@code account} has a sentence, and then any lines about other instructions. */
+  @SuppressWarnings("EnumOrdinal")
   void report(
       Finding.Kind kind, LoadedInstruction step, int wave, int lane, Supplier<String> account) {
-    add(kind, step, wave, lane, account, true);
-  }
-
-  /** The same without the instruction, which is from a build that the user does not see. */
-  void reportLine(
-      Finding.Kind kind, LoadedInstruction step, int wave, int lane, Supplier<String> account) {
-    add(kind, step, wave, lane, account, false);
-  }
-
-  @SuppressWarnings("EnumOrdinal")
-  private void add(
-      Finding.Kind kind,
-      LoadedInstruction step,
-      int wave,
-      int lane,
-      Supplier<String> account,
-      boolean showsInstruction) {
     if (!isNew(kind, step)) {
       return;
     }
@@ -78,7 +75,7 @@ final class Reporter {
               "in "
                   + Places.workItem(subject.dispatch(), item, block)
                   + terms.at(step.instruction()));
-          if (showsInstruction) {
+          if (showsInstructions) {
             lines.add(1, Places.of(step.instruction()));
           }
           return String.join("\n  ", lines);

@@ -12,7 +12,7 @@ final class SharedState {
   private static final int MAX_RELEASES = 1 << 21;
 
   final CheckedCode code;
-  final Findings findings = new Findings();
+  final Findings findings;
   final Stamps stamps;
   final boolean spansComputeUnits;
 
@@ -26,10 +26,10 @@ final class SharedState {
 
   // Only instructions that are ordered for the whole launch use these.
   private final Map<Long, BlockClocks> released = new HashMap<>();
-  private final Map<Long, Long> lastWrites = new HashMap<>();
-  private final Map<Long, Long> lastUpdates = new HashMap<>();
+  final Contention contention = new Contention();
 
-  SharedState(LaunchDescription subject, CheckedCode code) {
+  SharedState(LaunchDescription subject, CheckedCode code, Findings findings) {
+    this.findings = findings;
     this.code = code;
     stamps = new Stamps(subject.dispatch().grid().count(), subject.waves(), code.size());
     spansComputeUnits = subject.descriptor().spansComputeUnits(subject.processor());
@@ -46,25 +46,16 @@ final class SharedState {
                 surplusRoom));
   }
 
-  /** Notes the stamp of a coherent write, and returns that of the one before it, or 0. */
-  long replaceLastWrite(long address, long stamp) {
-    Long earlier =
-        lastWrites.size() < MAX_RELEASES
-            ? lastWrites.put(address, stamp)
-            : lastWrites.replace(address, stamp);
-    return earlier == null ? 0 : earlier;
-  }
-
-  /** Notes the stamp of the store of a volatile update. */
-  void noteUpdate(long address, long stamp) {
-    if (lastWrites.containsKey(address)) {
-      lastUpdates.put(address, stamp);
+  /** Whether a stamp is another wave's, and was not issued before an access of this block. */
+  boolean isUnordered(long earlier, long block, RaceCheck.Access access) {
+    boolean ownBlock = stamps.block(earlier) == block;
+    if (earlier == 0 || (ownBlock && stamps.wave(earlier) == access.number()) || lostOrder) {
+      return false;
     }
-  }
-
-  /** That of the last at an address, or 0. */
-  long lastUpdate(long address) {
-    return lastUpdates.getOrDefault(address, 0L);
+    Clock clock = access.clocks().clock;
+    long[] known = ownBlock ? clock.waves() : clock.seen().get(stamps.block(earlier));
+    return known == null
+        || known[stamps.wave(earlier) * Clock.SLOTS + Clock.ISSUED] < stamps.ticket(earlier);
   }
 
   BlockClocks releasedAt(long address) {

@@ -1,9 +1,7 @@
 package org.wavebook.emulator.check;
 
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.wavebook.emulator.machine.Wave;
 import org.wavebook.emulator.observe.LoadedInstruction;
 import org.wavebook.isa.instruction.Effects;
 import org.wavebook.isa.instruction.Operand.Sgpr;
@@ -14,8 +12,13 @@ import org.wavebook.runtime.Finding;
  * differ if the garbage had been other.
  */
 final class UndefinedBits {
-  /** Turns 0 into a large positive number, whether that is read as an integer or as a float. */
-  static final int OTHER_GARBAGE = 0x7f5a5a5b;
+  /** The difference of a word, and of a byte, that nothing has written. */
+  static final int GARBAGE = -1;
+
+  static final int GARBAGE_BYTE = 0xff;
+
+  /** That of a byte which the source shows to be padding. */
+  static final int PADDING_BYTE = 0x80;
 
   /** For each register its doubtful lanes; for a scalar one, all or none. */
   final long[] lanes = new long[Effects.REGISTERS];
@@ -111,33 +114,33 @@ final class UndefinedBits {
   }
 
   /** Whether a difference is one that moves of whole bytes could have left. */
-  static boolean isVerbatim(int difference) {
-    return IntStream.range(0, 4)
-        .map(i -> difference >>> (8 * i) & 0xff)
-        .allMatch(
-            part ->
-                part == 0
-                    || IntStream.range(0, 4)
-                        .anyMatch(i -> part == (OTHER_GARBAGE >>> (8 * i) & 0xff)));
+  static boolean isWholeBytes(int difference) {
+    return difference == (bytesEqualTo(GARBAGE_BYTE, difference) & difference);
   }
 
-  /** Whether a difference is one that setting some bits of a word of garbage could have left. */
-  static boolean isMasked(int difference) {
-    return (difference & ~OTHER_GARBAGE) == 0;
+  static int withoutPadding(int difference) {
+    return difference & ~bytesEqualTo(PADDING_BYTE, difference);
   }
 
-  /** Whether it is one that setting bit fields leaves where they end within a byte. */
-  static boolean isPartlySet(int difference) {
-    return isMasked(difference) && difference != garbageInBytesOf(difference);
+  /** Whether a word has a bit that is neither garbage nor padding. */
+  static boolean hasWrittenBit(int difference) {
+    return (difference | bytesEqualTo(PADDING_BYTE, difference)) != GARBAGE;
   }
 
-  /** The usual other garbage, in those bytes in which a difference is not 0. */
-  static int garbageInBytesOf(int difference) {
-    int garbage = 0;
-    for (int bits = 0xff; bits != 0; bits <<= 8) {
-      garbage |= (difference & bits) == 0 ? 0 : OTHER_GARBAGE & bits;
+  /** The bytes from the lowest to the highest that differ, as a mask. */
+  static int span(int difference) {
+    return difference == 0
+        ? 0
+        : -1 >>> (Integer.numberOfLeadingZeros(difference) & 24)
+            & -1 << (Integer.numberOfTrailingZeros(difference) & 24);
+  }
+
+  private static int bytesEqualTo(int value, int word) {
+    int mask = 0;
+    for (int shift = 0; shift < Integer.SIZE; shift += Byte.SIZE) {
+      mask |= (word >>> shift & 0xff) == value ? 0xff << shift : 0;
     }
-    return garbage;
+    return mask;
   }
 
   int difference(int register, int lane) {
@@ -147,7 +150,7 @@ final class UndefinedBits {
     }
     return origins[register] != null && known != null
         ? known[register < Effects.VGPR ? 0 : lane]
-        : register < Effects.VGPR ? -1 : OTHER_GARBAGE;
+        : GARBAGE;
   }
 
   GarbageOrigin origin(int register, LoadedInstruction reader) {
@@ -168,7 +171,7 @@ final class UndefinedBits {
       differences[register] = known;
     }
     if (origins[register] == null) {
-      Arrays.fill(known, OTHER_GARBAGE);
+      Arrays.fill(known, GARBAGE);
     }
     origins[register] = origin;
     known[register < Effects.VGPR ? 0 : lane] = difference;
@@ -184,31 +187,12 @@ final class UndefinedBits {
     count += (int) (has - had);
   }
 
-  /** Gives {@code twin} the register as it would be with other garbage. */
-  void project(int register, Wave wave, Wave twin) {
-    if (register < Effects.VGPR) {
-      twin.s[register] = wave.s[register] ^ difference(register, 0);
-      return;
-    }
-    int[] row = wave.v[register - Effects.VGPR];
-    for (int lane = 0; lane < row.length; lane++) {
-      twin.v[register - Effects.VGPR][lane] = row[lane] ^ difference(register, lane);
-    }
-  }
-
-  /** Takes a register's doubts from how {@code twin} differs in it. */
-  void compare(int register, Wave wave, Wave twin, GarbageOrigin origin) {
-    if (register < Effects.VGPR) {
-      set(register, 0, wave.s[register] ^ twin.s[register], origin);
-      return;
-    }
-    int[] row = wave.v[register - Effects.VGPR];
-    for (int lane = 0; lane < row.length; lane++) {
-      int difference = row[lane] ^ twin.v[register - Effects.VGPR][lane];
-      if (difference == 0) {
-        lanes[register] &= ~(1L << lane);
-      } else {
-        set(register, lane, difference, origin);
+  /** Sets how each lane would differ; a scalar register takes the first. */
+  void setAll(int register, int[] byLane, GarbageOrigin origin) {
+    lanes[register] = 0;
+    for (int lane = 0; lane < (register < Effects.VGPR ? 1 : byLane.length); lane++) {
+      if (byLane[lane] != 0) {
+        set(register, lane, byLane[lane], origin);
       }
     }
     update(register);

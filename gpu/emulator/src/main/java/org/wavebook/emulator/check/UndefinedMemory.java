@@ -29,7 +29,7 @@ final class UndefinedMemory {
 
   UndefinedMemory(int lanes, boolean startsUndefined) {
     this.lanes = lanes;
-    unwritten = startsUndefined ? UndefinedBits.OTHER_GARBAGE : 0;
+    unwritten = startsUndefined ? UndefinedBits.GARBAGE : 0;
   }
 
   void reset() {

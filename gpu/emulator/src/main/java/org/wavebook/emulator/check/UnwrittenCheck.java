@@ -3,15 +3,12 @@ package org.wavebook.emulator.check;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.wavebook.emulator.machine.Accesses;
-import org.wavebook.emulator.machine.Fault;
 import org.wavebook.emulator.machine.Wave;
 import org.wavebook.emulator.observe.LaunchDescription;
-import org.wavebook.emulator.observe.Observer;
 import org.wavebook.isa.abi.KernelDescriptor;
 import org.wavebook.isa.instruction.Effects;
 import org.wavebook.isa.instruction.Operand;
@@ -21,25 +18,19 @@ import org.wavebook.runtime.Finding;
 /**
  * Finds reads of registers, LDS and local arrays that nothing has written, and of inactive lanes.
  * Compilers make many such reads whose bits they then discard, so one counts only when it decides
- * an address, a stored value, a branch or EXEC. To learn that, an instruction with a doubtful input
- * also runs on a twin wave that has other garbage.
+ * an address, a stored value, a branch or EXEC. {@link Trials} tell whether it does.
  */
 final class UnwrittenCheck {
 
   private final Reporter reporter;
   private final UndefinedBits[] doubts;
   private final int[] unwrittenAtStart;
-  private final Wave twin;
-  private final Accesses twinAccesses = new Accesses();
-
+  private final Trials trials;
   private final UnwrittenTransfers transfers;
-  private final boolean onlyArrays;
+  private final boolean findsInactiveLanes;
 
-  /** Set while the twin has run the current instruction. */
-  private @Nullable GarbageOrigin twinned;
-
-  /** The registers in which the twin may then differ. */
-  private int[] twinWrites = new int[0];
+  /** The garbage in the current instruction's inputs, if it is to have trials. */
+  private @Nullable GarbageOrigin tried;
 
   /** Whether the current instruction has a doubtful input. */
   private boolean doubtful;
@@ -47,12 +38,8 @@ final class UnwrittenCheck {
   /** The lanes for which it reads an inactive lane. */
   private long fromInactive;
 
-  /**
-   * With {@code arrays}, the only garbage is what is loaded from their addresses: those of the
-   * variables that fill local arrays in a {@link BoundsRehearsal}.
-   */
-  UnwrittenCheck(Reporter reporter, CheckedCode code, Map<Long, GarbageOrigin> arrays) {
-    onlyArrays = !arrays.isEmpty();
+  UnwrittenCheck(Reporter reporter, CheckedCode code, GarbagePolicy policy) {
+    findsInactiveLanes = policy.source() == null;
     this.reporter = reporter;
     LaunchDescription subject = reporter.subject;
     doubts =
@@ -65,15 +52,17 @@ final class UnwrittenCheck {
                 .filter(descriptor::wants)
                 .mapToInt(KernelDescriptor.UserSgpr::registers)
                 .sum();
-    BitSet unwritten = onlyArrays ? new BitSet() : (BitSet) code.registers.clone();
+    BitSet unwritten = policy.followsLocals() ? (BitSet) code.registers.clone() : new BitSet();
     subject.firstRegisters().stream()
         .filter(r -> r < filled || r >= descriptor.userSgprCount())
         .forEach(unwritten::clear);
     // Mostly the code shows that none is read unwritten, and a wave then starts with no doubts.
     boolean wholeWaves = subject.dispatch().block().count() % subject.lanes() == 0;
-    unwrittenAtStart = (wholeWaves ? code.readUnwritten(unwritten) : unwritten).stream().toArray();
-    twin = subject.spareWaves().get();
-    transfers = new UnwrittenTransfers(reporter, doubts, arrays, twin::around);
+    unwrittenAtStart =
+        (wholeWaves && !unwritten.isEmpty() ? code.readUnwritten(unwritten) : unwritten)
+            .stream().toArray();
+    trials = new Trials(subject);
+    transfers = new UnwrittenTransfers(reporter, doubts, policy, trials.twin::around);
   }
 
   void begin() {
@@ -107,7 +96,7 @@ final class UnwrittenCheck {
     UndefinedBits own = doubts[number];
     long read = facts.crossesLanes ? wave.allLanes : wave.exec();
     fromInactive =
-        facts.needsActiveSource && !onlyArrays && wave.exec() != wave.allLanes
+        facts.needsActiveSource && findsInactiveLanes && wave.exec() != wave.allLanes
             ? readersOfInactive(wave, facts)
             : 0;
     if (facts.indexed) {
@@ -121,7 +110,7 @@ final class UnwrittenCheck {
     }
   }
 
-  /** The twin runs the instruction, with each register that M0 may choose among its effects. */
+  /** The instruction has trials, with each register that M0 may choose among its effects. */
   private void beforeIndexed(UndefinedBits own, Wave wave, InstructionFacts facts) {
     if (!own.anyInDoubtFrom(facts.inputs, wave.exec())
         && !own.anyInDoubtFrom(facts.writes, wave.exec())) {
@@ -130,11 +119,12 @@ final class UnwrittenCheck {
     wave.catchUp();
     int m0 = wave.s[Sgpr.M0];
     int[] reads = indexed(wave, facts.reads, m0);
-    twinWrites = indexed(wave, facts.writes, m0);
-    for (int[] registers : List.of(reads, twinWrites)) {
+    int[] writes = indexed(wave, facts.writes, m0);
+    for (int[] registers : List.of(reads, writes)) {
       for (int register : registers) {
         if (own.isInDoubt(register, wave.exec())) {
-          runTwin(own, wave, reads, own.origin(register, facts.step));
+          tried = own.origin(register, facts.step);
+          trials.save(wave, reads, writes);
           return;
         }
       }
@@ -165,6 +155,7 @@ final class UnwrittenCheck {
   /** The twin gathers from lanes that hold all ones, and so gets 0 only from an inactive one. */
   private long readersOfInactive(Wave wave, InstructionFacts facts) {
     wave.catchUp();
+    Wave twin = trials.twin;
     List<Operand> operands = facts.step.instruction().operands();
     if (!(operands.getLast() instanceof Operand.Vgpr data)) {
       int lane =
@@ -185,22 +176,12 @@ final class UnwrittenCheck {
     }
     Arrays.fill(twin.v[data.first() + (data.accumulator() ? Wave.FIRST_AGPR : 0)], -1);
     System.arraycopy(wave.s, 0, twin.s, 0, Wave.FIRST_CONSTANT);
-    runTwin(wave);
+    trials.runTwin(wave.pc);
     long lanes = 0;
     for (int lane = 0; lane < wave.lanes; lane++) {
       lanes |= twin.v[facts.writes[0] - Effects.VGPR][lane] == 0 ? 1L << lane : 0;
     }
     return lanes & wave.exec();
-  }
-
-  private void runTwin(Wave wave) {
-    twin.pc = wave.pc;
-    twin.state = Wave.State.RUNNING;
-    try {
-      reporter.subject.stepper().run(0, twin, Observer.NOBODY, twinAccesses, 1);
-    } catch (Fault fault) {
-      twin.pc = -1; // A jump to garbage, which the comparison of the two finds.
-    }
   }
 
   private void suspect(int number, Wave wave, InstructionFacts facts, int register) {
@@ -214,30 +195,20 @@ final class UnwrittenCheck {
         own.origin(register, facts.step)
             .report(reporter, number, facts.step, own.lanes[register] & wave.exec(), "an address");
       }
-    } else if (twinned == null) {
+      return;
+    } else if (tried == null) {
       wave.catchUp();
-      twinWrites = facts.writes;
-      runTwin(own, wave, facts.reads, own.origin(register, facts.step));
+      trials.save(wave, facts.reads, facts.writes);
     }
-  }
-
-  private void runTwin(UndefinedBits own, Wave wave, int[] reads, GarbageOrigin origin) {
-    twinned = origin;
-    System.arraycopy(wave.s, 0, twin.s, 0, Wave.FIRST_CONSTANT);
-    for (int input : reads) {
-      own.project(input, wave, twin);
-    }
-    for (int output : twinWrites) {
-      own.project(output, wave, twin);
-    }
-    runTwin(wave);
+    GarbageOrigin origin = own.origin(register, facts.step);
+    tried = tried == null || (origin.isComputed() && !tried.isComputed()) ? origin : tried;
   }
 
   void after(int number, Wave wave, InstructionFacts facts, long exec) {
     UndefinedBits own = doubts[number];
-    GarbageOrigin origin = twinned;
+    GarbageOrigin origin = tried;
     if (origin != null) {
-      twinned = null;
+      tried = null;
       compare(number, wave, facts, origin);
     } else if (!facts.accessesMemory || !doubtful) {
       own.clear(facts.writeSet, exec);
@@ -247,7 +218,7 @@ final class UnwrittenCheck {
       own.set(
           facts.writes[0],
           Long.numberOfTrailingZeros(left),
-          UndefinedBits.OTHER_GARBAGE,
+          UndefinedBits.GARBAGE,
           new GarbageOrigin(
               Finding.Kind.INACTIVE_LANE, facts.step, "This reads a value from an inactive lane"));
     }
@@ -272,14 +243,11 @@ final class UnwrittenCheck {
   private void compare(int number, Wave wave, InstructionFacts facts, GarbageOrigin origin) {
     UndefinedBits own = doubts[number];
     wave.catchUp();
-    for (int register : twinWrites) {
-      own.compare(register, wave, twin, origin);
-    }
-    if (twin.pc != wave.pc) {
+    trials.run(own, wave, facts, facts.isBitwise ? origin : origin.computed());
+    if (trials.branched) {
       origin.report(reporter, number, facts.step, wave.exec(), "a branch");
-    } else if (twin.exec() != wave.exec()) {
-      origin.report(
-          reporter, number, facts.step, twin.exec() ^ wave.exec(), "which lanes are active");
+    } else if (trials.otherLanes != 0) {
+      origin.report(reporter, number, facts.step, trials.otherLanes, "which lanes are active");
       own.forget(Sgpr.EXEC);
       own.forget(Sgpr.EXEC + 1);
     }

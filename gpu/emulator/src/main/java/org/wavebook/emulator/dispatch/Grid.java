@@ -6,6 +6,7 @@ import java.util.Iterator;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.wavebook.emulator.machine.AddressSpace;
+import org.wavebook.emulator.machine.Fault;
 import org.wavebook.emulator.observe.Places;
 import org.wavebook.isa.abi.KernelDescriptor;
 import org.wavebook.isa.abi.KernelMetadata;
@@ -53,8 +54,8 @@ public final class Grid implements AutoCloseable {
   /** Whether nothing that the kernel makes is kept. */
   boolean isRehearsal;
 
-  boolean toleratesLdsOverruns;
-  volatile @Nullable KernelFaultException ldsOverrun;
+  @Nullable StrayAccesses strays;
+  private volatile @Nullable KernelFaultException ldsOverrun;
 
   public Grid(Dispatch dispatch, DeviceMemory memory) {
     this.dispatch = dispatch;
@@ -116,13 +117,29 @@ public final class Grid implements AutoCloseable {
   }
 
   /** Lets the kernel go on past an access outside its LDS. */
-  public void tolerateLdsOverruns() {
-    toleratesLdsOverruns = true;
+  public void tolerateLdsOverruns(BufferNames names) {
+    strays =
+        stray -> {
+          Fault.BadAccess access = stray.access();
+          if (!AddressSpace.near(access.address(), AddressSpace.LDS)) {
+            return null;
+          } else if (ldsOverrun == null) {
+            ldsOverrun =
+                new FaultReport(this, names, stray.wave(), access)
+                    .survived(stray.block(), stray.item());
+          }
+          return stray.wave().lds.outside(access.address(), access.bytes());
+        };
   }
 
   /** The account of the first such access. */
   public Optional<KernelFaultException> ldsOverrun() {
     return Optional.ofNullable(ldsOverrun);
+  }
+
+  /** Has the accesses outside all memory go there before they are faults. */
+  public void catchStrays(StrayAccesses catcher) {
+    strays = catcher;
   }
 
   /** Drops what the kernel prints, for a run that only rehearses. */

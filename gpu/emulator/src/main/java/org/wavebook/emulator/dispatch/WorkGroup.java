@@ -17,6 +17,7 @@ import org.wavebook.emulator.machine.Accesses;
 import org.wavebook.emulator.machine.AddressSpace;
 import org.wavebook.emulator.machine.Fault;
 import org.wavebook.emulator.machine.Lds;
+import org.wavebook.emulator.machine.Region;
 import org.wavebook.emulator.machine.Wave;
 import org.wavebook.emulator.observe.Observer;
 import org.wavebook.isa.processor.Property;
@@ -96,9 +97,9 @@ final class WorkGroup implements AutoCloseable {
     waves = new Wave[(int) Math.ceilDiv(grid.dispatch.block().count(), grid.entry.needs().lanes())];
     Arrays.setAll(
         waves, _ -> new Wave(grid.entry.needs(), grid.addresses, lds, grid.scratchBytes(), arena));
-    for (int i = 0; grid.toleratesLdsOverruns && i < waves.length; i++) {
+    for (int i = 0; grid.strays != null && i < waves.length; i++) {
       int index = i;
-      waves[i].ldsOverruns = fault -> noteOverrun(fault, index);
+      waves[i].strays = access -> resolveStray(access, index);
     }
     for (Wave wave : waves) {
       wave.maySleep = grid.barrier != null || grid.hostcalls != null;
@@ -250,13 +251,16 @@ final class WorkGroup implements AutoCloseable {
     }
   }
 
-  private void noteOverrun(Fault fault, int index) {
-    if (grid.ldsOverrun == null) {
-      long block = number + (isVisiting && host != null ? host.finished() : 0);
-      grid.ldsOverrun =
-          new FaultReport(grid, names, waves[index], fault)
-              .survived(block, (long) index * waves[index].lanes + fault.lane());
-    }
+  private @Nullable Region resolveStray(Fault.BadAccess access, int index) {
+    Wave wave = waves[index];
+    return Objects.requireNonNull(grid.strays)
+        .resolve(
+            new StrayAccesses.Stray(
+                access,
+                wave,
+                grid.entry.code().origin(wave.pc - 1),
+                number + (isVisiting && host != null ? host.finished() : 0),
+                (long) index * wave.lanes + access.lane()));
   }
 
   private KernelFaultException report(Fault fault, int index, long block) {

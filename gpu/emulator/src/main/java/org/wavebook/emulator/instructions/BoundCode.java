@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.wavebook.compiler.api.EscapingArray;
 import org.wavebook.emulator.ir.Expr;
 import org.wavebook.emulator.machine.Fault;
 import org.wavebook.emulator.machine.Wave;
@@ -27,6 +28,11 @@ public final class BoundCode {
   public final Processor processor;
   final int lanes;
   public final long imageBase;
+
+  /**
+   * Whether addresses in LDS may be those of an {@link EscapingArray}'s alias, with all 32 bits.
+   */
+  public final boolean hasAliases;
 
   /** Which operand of a move M0 is added to, between s_set_gpr_idx_on and s_set_gpr_idx_off. */
   String indexedOperand = "";
@@ -59,6 +65,8 @@ public final class BoundCode {
             .findFirst()
             .orElse(processor.get(Property.WAVE_SIZE));
     this.imageBase = imageBase;
+    hasAliases =
+        code.elf().symbols().stream().anyMatch(s -> EscapingArray.of(s.name()).isPresent());
     pool.add(imageBase);
     List<Integer> modes =
         code.kernels().stream()

@@ -81,6 +81,11 @@ public final class AddressSpace {
     return (one ^ other) >>> (other < FIRST_NARROW ? WIDE_BITS : SLOT_BITS) == 0;
   }
 
+  /** Whether an address is neither in LDS nor in scratch memory. */
+  public static boolean isGlobal(long address) {
+    return !near(address, LDS) && !near(address, SCRATCH);
+  }
+
   /** Gives the first {@code size} bytes of {@code data} an address, if a window is free. */
   public Optional<Region> map(MemorySegment data, long size) {
     return map(data, size, null);
@@ -104,15 +109,18 @@ public final class AddressSpace {
     return all;
   }
 
-  /** Gives copies of another space's regions their addresses here. New ones follow that space's. */
-  public synchronized void adopt(AddressSpace other, List<Region> copies) {
+  /** Has new regions get the addresses that they would get in another space. */
+  public synchronized void follow(AddressSpace other) {
     wide.next = other.wide.next;
     narrow.next = other.narrow.next;
-    for (Region copy : copies) {
-      Windows windows = copy.base() < FIRST_NARROW ? wide : narrow;
-      windows.fill(copy.base() & -windows.bytes, copy, false);
-      windows.free--;
-    }
+  }
+
+  /** Gives a region the addresses that it has, in place of any other that had them. */
+  public synchronized void put(Region region) {
+    Windows windows = region.base() < FIRST_NARROW ? wide : narrow;
+    windows.release(region);
+    windows.fill(region.base() & -windows.bytes, region, false);
+    windows.free--;
   }
 
   /**
@@ -128,10 +136,8 @@ public final class AddressSpace {
   /** Puts other memory behind a region's addresses, and releases the old as {@link #unmap} does. */
   public synchronized Region remap(Region region, MemorySegment data, Runnable release) {
     Region moved = new Region(region.base(), region.size(), data, 0);
-    Windows windows = region.base() < FIRST_NARROW ? wide : narrow;
     unmap(region, release);
-    windows.fill(region.base() & -windows.bytes, moved, false);
-    windows.free--;
+    put(moved);
     return moved;
   }
 

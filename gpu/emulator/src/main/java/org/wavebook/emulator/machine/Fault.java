@@ -23,6 +23,7 @@ public class Fault extends RuntimeException {
 
     private final long address;
     private final int bytes;
+    private final boolean write;
 
     BadAccess(long address, int bytes, boolean write, int lane) {
       super(
@@ -30,6 +31,12 @@ public class Fault extends RuntimeException {
           lane);
       this.address = address;
       this.bytes = bytes;
+      this.write = write;
+    }
+
+    /** Whether it is a store or an atomic. */
+    public boolean isWrite() {
+      return write;
     }
 
     /** Its length. */

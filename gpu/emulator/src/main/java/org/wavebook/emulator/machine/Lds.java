@@ -24,11 +24,8 @@ public record Lds(Region region) {
    * The memory for an access past the size. The rest of the allotted room works; beyond it, a write
    * is dropped and a read gives zero.
    */
-  Region outside(long address, int bytes) {
-    Region allotted = new Region(AddressSpace.LDS, region.data().byteSize(), region.data(), 0);
-    return allotted.holds(address, bytes)
-        ? allotted
-        : new Region(
-            address, bytes, MemorySegment.ofArray(new long[Math.ceilDiv(bytes, Long.BYTES)]), 0);
+  public Region outside(long address, int bytes) {
+    return new Region(AddressSpace.LDS, region.data().byteSize(), region.data(), 0)
+        .orVoid(address, bytes);
   }
 }

@@ -3,7 +3,7 @@ package org.wavebook.emulator.machine;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.wavebook.isa.instruction.Operand.Sgpr;
 
@@ -85,8 +85,8 @@ public final class Wave {
   /** Whether its block takes turns with others, and so makes use of a sleep. */
   public boolean maySleep;
 
-  /** If set, it is told of each access outside LDS, which then does what it does on hardware. */
-  public @Nullable Consumer<Fault> ldsOverruns;
+  /** If set, it may give memory for an access that lies outside all, which is then no fault. */
+  public @Nullable Function<Fault.BadAccess, @Nullable Region> strays;
 
   /** Brings the registers up to date, while an observer is shown what host code has logged. */
   public @Nullable Runnable lag;
@@ -189,11 +189,10 @@ public final class Wave {
     Region region = around(address);
     if (!region.holds(address, bytes)) {
       Fault.BadAccess fault = new Fault.BadAccess(address, bytes, write, lane);
-      if (ldsOverruns == null || region.base() != AddressSpace.LDS) {
+      region = strays == null ? null : strays.apply(fault);
+      if (region == null) {
         throw fault;
       }
-      ldsOverruns.accept(fault);
-      return lds.outside(address, bytes);
     }
     if (accesses != null) {
       accesses.add(address, bytes, write, lane);

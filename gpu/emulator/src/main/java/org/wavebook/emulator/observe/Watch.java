@@ -38,6 +38,12 @@ public record Watch(
         _ -> Observer.NOBODY, dispatch.grid().count(), IN_ORDER, NONE, Integer.MAX_VALUE);
   }
 
+  /** Every block of a launch, one after another unless they wait for each other. */
+  public static Watch inTurn(
+      Dispatch dispatch, Function<List<LoadedInstruction>, Observer> observers) {
+    return new Watch(observers, dispatch.grid().count(), block -> block, _ -> true, 1);
+  }
+
   /** Every block of a launch, on any number of threads. */
   public static Watch all(
       Dispatch dispatch, Function<List<LoadedInstruction>, Observer> observers) {

@@ -120,6 +120,8 @@ public enum Trait {
   CONVERTS,
   COMPARES,
   MOVES,
+  /** It only moves, shifts, masks or selects bits: none carries into another. */
+  BITWISE,
   /** It can only be the second half of a dual-issue pair. */
   DUAL_SECOND_ONLY,
   /** The table has no row for it, so only its unit and its first operand are known. */

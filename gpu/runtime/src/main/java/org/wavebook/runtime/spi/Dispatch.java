@@ -34,6 +34,11 @@ public record Dispatch(
     this(kernelName, function, grid, block, dynamicLdsBytes, arguments, buffers, "");
   }
 
+  /** The same launch of other code, with other bytes for the arguments. */
+  public Dispatch with(Backend.Function code, List<byte[]> bytes) {
+    return new Dispatch(kernelName, code, grid, block, dynamicLdsBytes, bytes, buffers, ldsSetting);
+  }
+
   /**
    * The value of a hidden argument that follows from the shape, by its kind in the metadata. It is
    * 0 for any other, which suits the remainders and offsets of a grid of whole blocks.

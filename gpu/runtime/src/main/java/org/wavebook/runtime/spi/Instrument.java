@@ -2,8 +2,8 @@ package org.wavebook.runtime.spi;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import org.wavebook.isa.Target;
@@ -20,11 +20,10 @@ public record Instrument<Q, R>(Class<Q> requestType, BiFunction<Q, Supplier<Disp
    * Asks for every check. A fault is one of the findings.
    *
    * @param nan whether to look for NaNs and infinities too
-   * @param recordingBounds the kernel, built to record violations of its arrays' bounds
-   * @param whyNoBounds why there is no such build although one may be needed, or ""
+   * @param builds gives the kernel, compiled again with a flag that instruments it. If it cannot,
+   *     it throws a {@code WavebookException} whose message is a clause that says why
    */
-  public record CheckRequest(
-      boolean nan, Optional<Backend.Function> recordingBounds, String whyNoBounds) {}
+  public record CheckRequest(boolean nan, Function<String, Backend.Function> builds) {}
 
   /**
    * What the checks found.

@@ -41,7 +41,8 @@ public final class IndirectTransfers {
   }
 
   private static Address ldsSlots(Site site, int maskOfM0, int shift) {
-    setTemporaryRow(site, Expr.uniform(Sgpr.M0).and(maskOfM0).add(Expr.lane().shl(shift)));
+    int mask = site.code.hasAliases ? -1 : maskOfM0;
+    setTemporaryRow(site, Expr.uniform(Sgpr.M0).and(mask).add(Expr.lane().shl(shift)));
     return Address.inLds(site, Wave.TEMPORARY_ROW, site.number("offset", 0));
   }
 
