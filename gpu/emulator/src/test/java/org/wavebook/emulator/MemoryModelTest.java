@@ -59,6 +59,9 @@ class MemoryModelTest {
       thirdBlock GLOBAL_RACE if (i == 0) { d[0] = 42; PUT(f, 1, RELEASE, AGENT); } if (i == 128) while (!GET(f, ACQUIRE, AGENT)); if (i == 256) o[0] = d[t];
       otherWave GLOBAL_RACE if (i == 0) { d[64] = 42; PUT(f, 1, RELEASE, AGENT); } if (i == 128) while (!GET(f, ACQUIRE, AGENT)); if (i == 192) o[0] = d[t];
       transitive OK if (i == 0) d[0] = 42; if (t == 0) { while (GET(f, ACQUIRE, AGENT) != b); if (b == 3) o[0] = d[t]; PUT(f, b + 1, RELEASE, AGENT); }
+      byWayOfAnotherBlock OK if (i == 0) { d[0] = 42; PUT(f, 1, RELEASE, AGENT); } if (i == 128) { while (!GET(f, ACQUIRE, AGENT)); PUT(f + 1, 1, RELEASE, AGENT); } if (i == 64) { while (!GET(f + 1, ACQUIRE, AGENT)); o[0] = d[t - 64]; }
+      tasks OK if (t == 0) for (int n; (n = ADD(f, RELAXED, AGENT)) < 3;) { while (GET(f + 1, ACQUIRE, AGENT) < n); d[n + 1] = d[n] + 1; PUT(f + 1, n + 1, RELEASE, AGENT); }
+      tasksWithoutRelease GLOBAL_RACE if (t == 0) for (int n; (n = ADD(f, RELAXED, AGENT)) < 3;) { while (GET(f + 1, ACQUIRE, AGENT) < n); d[n + 1] = d[n] + 1; PUT(f + 1, n + 1, RELAXED, AGENT); }
       throughBarriers OK d[i] = i; __syncthreads(); if (t == 0) s[0] = ADD(f, ACQ_REL, AGENT); __syncthreads(); if (s[0] == 3) o[t] = d[t] + d[t + 128] + d[t + 256] + d[t + 384];
       lastBlock OK if (t == 0) { d[b] = b + 1; __threadfence(); s[0] = atomicAdd(f, 1); } __syncthreads(); if (s[0] == 3) { o[t] = d[t % 4]; if (t == 0) *f = 0; }
       eachWaveFences OK d[i] = i; __threadfence(); __syncthreads(); if (t == 0) s[0] = atomicAdd(f, 1); __syncthreads(); if (s[0] == 3) { __threadfence(); o[t] = d[t] + d[t + 128] + d[t + 256]; }

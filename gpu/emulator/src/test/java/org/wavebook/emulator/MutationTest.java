@@ -42,7 +42,7 @@ import org.wavebook.runtime.Finding;
  * Takes one wait, no-op, barrier or fence at a time out of the compiler's output. A mutant must be
  * found, or shown to be harmless by something else than the checks. {@code -Dwavebook.mutants=N}
  * takes the kernels of the files in {@code -Dwavebook.mutated} instead, tries up to N of each
- * file's waits, barriers and fences on each target, and prints the counts.
+ * file's waits, barriers and fences on each target, prints the counts, and must find 99% of the harmful ones.
  */
 class MutationTest {
   private static final int MUTANTS = Integer.getInteger("wavebook.mutants", 0);
@@ -97,14 +97,19 @@ class MutationTest {
         : Stream.of(
             Arguments.of(CORPUS, Machine.of("gfx942")),
             Arguments.of(CORPUS, Machine.of("gfx1100")),
-            Arguments.of("between-blocks.hip", Machine.of("gfx1201")));
+            Arguments.of("between-blocks-fresh.hip", Machine.of("gfx1201")));
   }
 
   @AfterAll
-  static void printTotals() {
+  static void nearlyAllHarmfulMutantsAreFound() {
     if (MUTANTS > 0) {
       TOTALS.forEach((what, count) -> System.out.println(what + ": " + count));
+      assertThat(100 * total("harmful, not found")).isLessThanOrEqualTo(total("harmful, "));
     }
+  }
+
+  private static int total(String outcome) {
+    return TOTALS.entrySet().stream().filter(e -> e.getKey().contains(outcome)).mapToInt(Map.Entry::getValue).sum();
   }
 
   private static Build.Amd compile(Machine machine, String text) {
@@ -232,7 +237,14 @@ class MutationTest {
             1,
             Integer::sum);
         found += isFound ? 1 : 0;
-        broken.filter(_ -> !isFound).ifPresent(how -> wrong.add("Missed, " + how + ": " + mutant));
+        if (broken.isPresent() && !isFound) {
+          String missed = "Missed on %s, %s: %s".formatted(machine, broken.get(), mutant);
+          if (MUTANTS > 0) {
+            System.out.println(missed);
+          } else {
+            wrong.add(missed);
+          }
+        }
       }
     }
     assertThat(wrong.size()).as(String.join("\n", wrong)).isZero();

@@ -57,6 +57,7 @@ public final class CheckedLaunch {
         Grid grid = new Grid(dispatch, memory)) {
       Rehearsal.Outcome bounds = rehearseBounds(BoundsRehearsal::canFindWithoutFault);
       Optional<Rehearsal.Outcome> unset = rehearseUnsetVariables();
+      List<Finding> interleaved = InterleavedRehearsal.run(input, entry, dispatch.grid().count());
       // Where the source has shown which variables are unset, other garbage is the compiler's own.
       boolean followsLocals =
           code.hasAssembly || !unset.orElse(Rehearsal.Outcome.NOTHING).isComplete();
@@ -89,6 +90,9 @@ public final class CheckedLaunch {
                 : "overruns from one array into the next");
         takeUnwritten(unset);
         takeLostUpdates(shared.contention, took);
+      }
+      if (findings.all().stream().noneMatch(InterleavedRehearsal::isRace)) {
+        findings.addAll(interleaved);
       }
       addStaticFindings();
       if (!request.nan()) {

@@ -95,6 +95,10 @@ public final class GridRunner {
   /** Returns when no thread is in the kernel any more, whether it ended, faulted or was stopped. */
   public static void run(Grid grid, BufferNames names, Watch watch) {
     names.note(grid.dispatch);
+    if (watch.isInterleaved()) {
+      InterleavedRunner.run(grid, names, watch);
+      return;
+    }
     int wanted =
         Settings.EMULATOR_THREADS.count(Runtime.getRuntime().availableProcessors(), MAX_THREADS);
     int threads = Math.clamp(watch.blocks(), 1, Math.min(wanted, watch.mostThreads()));

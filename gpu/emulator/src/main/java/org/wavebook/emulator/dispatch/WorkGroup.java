@@ -236,6 +236,27 @@ final class WorkGroup implements AutoCloseable {
     }
   }
 
+  /**
+   * Gives each wave of the open block a turn of so many steps in the interpreter, the last wave
+   * first. Returns how many instructions ran.
+   */
+  int takeShortTurns(Observer observer, int steps, Accesses accesses) {
+    int count = 0;
+    int arrivals = Integer.MAX_VALUE;
+    for (int i = waves.length - 1; i >= 0; i--) {
+      Wave wave = waves[i];
+      wave.state = wave.state == Wave.State.ASLEEP ? Wave.State.RUNNING : wave.state;
+      try {
+        count += engine.stepper().run(i, wave, observer, accesses, steps);
+      } catch (Fault fault) {
+        throw report(fault, i, number);
+      }
+      arrivals = wave.state == Wave.State.ENDED ? arrivals : Math.min(arrivals, wave.arrivals);
+    }
+    open = arrivals != Integer.MAX_VALUE;
+    return open && leaveBarrier(arrivals, observer) ? count + 1 : count;
+  }
+
   private void takeTurn(int index, @Nullable Observer observer, Supervisor supervisor) {
     try {
       if (observer == null) {
@@ -289,7 +310,7 @@ final class WorkGroup implements AutoCloseable {
   }
 
   /** Whether some wave runs, and each that does only repeats a loop that changes nothing. */
-  private boolean spins(long block, @Nullable Observer observer) {
+  boolean spins(long block, @Nullable Observer observer) {
     boolean any = false;
     Accesses accesses = new Accesses();
     for (int i = 0; i < waves.length; i++) {

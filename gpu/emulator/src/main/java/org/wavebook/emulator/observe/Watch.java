@@ -27,6 +27,22 @@ public record Watch(
   @SuppressWarnings("UnnecessaryLambda")
   private static final LongPredicate NONE = _ -> false;
 
+  @SuppressWarnings("UnnecessaryLambda")
+  private static final LongUnaryOperator INTERLEAVED = block -> block;
+
+  /**
+   * The start of a launch's first blocks, whose waves take short turns, the last first. It may end
+   * before they do, so it is only for a rehearsal. Each block has its own observer.
+   */
+  public static Watch interleaved(long blocks, Function<List<LoadedInstruction>, Observer> observers) {
+    return new Watch(observers, blocks, INTERLEAVED, _ -> true, 1);
+  }
+
+  /** Whether it is {@link #interleaved}. */
+  public boolean isInterleaved() {
+    return blockAt.equals(INTERLEAVED);
+  }
+
   /** Whether it runs the blocks in the grid's order, and sees none. */
   public boolean isPlain() {
     return blockAt.equals(IN_ORDER) && watched.equals(NONE);
