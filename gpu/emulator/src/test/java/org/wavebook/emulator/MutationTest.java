@@ -42,7 +42,8 @@ import org.wavebook.runtime.Finding;
  * Takes one wait, no-op, barrier or fence at a time out of the compiler's output. A mutant must be
  * found, or shown to be harmless by something else than the checks. {@code -Dwavebook.mutants=N}
  * takes the kernels of the files in {@code -Dwavebook.mutated} instead, tries up to N of each
- * file's waits, barriers and fences on each target, prints the counts, and must find 99% of the harmful ones.
+ * file's waits, barriers and fences on each target, prints the counts, and must find 99% of the
+ * harmful ones.
  */
 class MutationTest {
   private static final int MUTANTS = Integer.getInteger("wavebook.mutants", 0);
@@ -109,7 +110,10 @@ class MutationTest {
   }
 
   private static int total(String outcome) {
-    return TOTALS.entrySet().stream().filter(e -> e.getKey().contains(outcome)).mapToInt(Map.Entry::getValue).sum();
+    return TOTALS.entrySet().stream()
+        .filter(e -> e.getKey().contains(outcome))
+        .mapToInt(Map.Entry::getValue)
+        .sum();
   }
 
   private static Build.Amd compile(Machine machine, String text) {

@@ -32,6 +32,9 @@ final class HappensBefore {
     /** The block's slots when the wave last invalidated the cache of its compute unit. */
     long[] fresh;
 
+    /** What it knew of other blocks then. */
+    BlockClocks freshSeen = BlockClocks.EMPTY;
+
     /** The block's slots at its last write-back, its own stores included. */
     long[] writtenBack;
 
@@ -158,6 +161,7 @@ final class HappensBefore {
     }
     if ((facts.invalidates & CachePolicy.NEAR) != 0) {
       wave.fresh = wave.clock.waves();
+      wave.freshSeen = wave.clock.seen();
     }
     wave.invalidated |= facts.invalidates;
     wave.empty |= facts.invalidates;
@@ -221,11 +225,13 @@ final class HappensBefore {
     // What a wave of this block has released may come back by way of another block.
     long[] own = device ? seen.get(reporter.block) : null;
     // CUDA's "last block" idiom has its one fence before the atomic. The caches are still empty.
+    boolean fenced = device && facts.atomic && wave.empty == ALL_CACHES;
+    wave.freshSeen = fenced ? seen : wave.freshSeen;
     wave.clock =
         new Clock(
             own == null ? clock.waves() : Clock.join(clock.waves(), own),
             seen,
-            device && facts.atomic && wave.empty == ALL_CACHES ? seen : clock.acquired());
+            fenced ? seen : clock.acquired());
   }
 
   private BlockClocks forDevice(int number, InstructionFacts facts, Clock clock) {

@@ -22,7 +22,10 @@ final class InterleavedRehearsal {
 
   private InterleavedRehearsal() {}
 
-  /** The races that it shows. It must come before the launch, and runs only if blocks can be ordered. */
+  /**
+   * The races that it shows. It must come before the launch, and runs only if blocks can be
+   * ordered.
+   */
   static List<Finding> run(LaunchInput input, Executable.Entry entry, long blocks) {
     CheckedCode code = CheckedCode.of(entry);
     if (blocks < 2 || !code.ordersBlocks || !code.acquiresInGlobal) {

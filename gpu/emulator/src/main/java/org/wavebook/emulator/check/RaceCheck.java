@@ -38,6 +38,9 @@ final class RaceCheck extends Shadow.Probe {
   /** For each wave, the ticket of its first swap: only after one can a plain store open a lock. */
   private final long[] firstSwaps;
 
+  /** For each wave, the address of its last swap. */
+  private final long[] lastSwapped;
+
   /** The access that is being checked. */
   private @Nullable Access current;
 
@@ -77,11 +80,13 @@ final class RaceCheck extends Shadow.Probe {
     lastInLds = new long[reporter.subject.waves()];
     epochs = new long[reporter.subject.waves()];
     firstSwaps = new long[epochs.length];
+    lastSwapped = new long[epochs.length];
   }
 
   void begin() {
     Arrays.fill(epochs, 0);
     Arrays.fill(firstSwaps, Long.MAX_VALUE);
+    Arrays.fill(lastSwapped, 0);
     Arrays.fill(lastInLds, 0);
     if (contention != null) {
       contention.begin();
@@ -115,6 +120,7 @@ final class RaceCheck extends Shadow.Probe {
     ordered = 0;
     if (facts.swaps && spans.size > 0) {
       firstSwaps[number] = Math.min(firstSwaps[number], ticket);
+      lastSwapped[number] = spans.starts[0];
     }
     long own = stamps.of(reporter.block, number, facts.step.index(), ticket);
     joinsFrom = own - ((ticket - epochs[number] - 1) << Stamps.FLAG_BITS);
@@ -215,7 +221,7 @@ final class RaceCheck extends Shadow.Probe {
                       && plain
                       && (earlier & Stamps.CACHED) != 0
                       && !covers(access.clocks().fresh, earlier, other)
-                  : !covers(clock.acquired().get(stamps.block(earlier)), earlier, other));
+                  : !isAcquired(access.clocks(), earlier, other));
       if (stale && !areCompatible(access.facts(), other, earlier, ownBlock)) {
         accounts.stale(access, other, earlier, address);
       }
@@ -233,7 +239,16 @@ final class RaceCheck extends Shadow.Probe {
             && release.step.unit() == Unit.BARRIER
             && !other.isAtomicIn(lds)
             && other.data.length > 0;
-    if ((!setsUp && areCompatible(access.facts(), other, earlier, ownBlock))
+    // Two stores that open one lock are ordered by the swaps on it between them.
+    boolean reopens =
+        release != null
+            && release.swaps
+            && other.isAssembly
+            && other.data.length > 0
+            && access.facts().data.length > 0
+            && lastSwapped[access.number()] == address;
+    if (reopens
+        || (!setsUp && areCompatible(access.facts(), other, earlier, ownBlock))
         || (!ownBlock && shared.lostOrder)) {
       return false;
     }
@@ -253,6 +268,15 @@ final class RaceCheck extends Shadow.Probe {
       accounts.race(access, stamp, other, earlier, address);
     }
     return true;
+  }
+
+  /**
+   * Another wave's invalidation does not reach this one's L0, where a block spans compute units.
+   */
+  private boolean isAcquired(HappensBefore.WaveClock wave, long earlier, InstructionFacts other) {
+    long block = stamps.block(earlier);
+    return covers(wave.clock.acquired().get(block), earlier, other)
+        && (!shared.spansComputeUnits || covers(wave.freshSeen.get(block), earlier, other));
   }
 
   /** A wave's accesses are in order, except for loads into LDS, and scalar loads after stores. */

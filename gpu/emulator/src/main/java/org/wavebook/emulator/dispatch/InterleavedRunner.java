@@ -44,7 +44,8 @@ final class InterleavedRunner {
       running.removeIf(each -> !each.group().isOpen());
       if (count == 0
           || (round % ROUNDS_BETWEEN_PROBES == 0
-              && running.stream().allMatch(each -> each.group().spins(each.block(), each.observer())))) {
+              && running.stream()
+                  .allMatch(each -> each.group().spins(each.block(), each.observer())))) {
         return;
       }
     }

@@ -34,7 +34,8 @@ public record Watch(
    * The start of a launch's first blocks, whose waves take short turns, the last first. It may end
    * before they do, so it is only for a rehearsal. Each block has its own observer.
    */
-  public static Watch interleaved(long blocks, Function<List<LoadedInstruction>, Observer> observers) {
+  public static Watch interleaved(
+      long blocks, Function<List<LoadedInstruction>, Observer> observers) {
     return new Watch(observers, blocks, INTERLEAVED, _ -> true, 1);
   }
 
