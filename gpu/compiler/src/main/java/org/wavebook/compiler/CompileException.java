@@ -20,7 +20,7 @@ public final class CompileException extends WavebookException {
     this.diagnostics = diagnostics.toArray(Diagnostic[]::new);
   }
 
-  /** What clang or the assembler said, in order; none if the failure came from elsewhere. */
+  /** What clang, LLVM or the assembler said, in order; none if the failure came from elsewhere. */
   public List<Diagnostic> diagnostics() {
     return List.of(diagnostics);
   }

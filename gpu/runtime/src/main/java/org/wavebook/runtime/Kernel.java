@@ -14,7 +14,6 @@ import org.wavebook.compiler.Toolchain;
 import org.wavebook.compiler.api.Architecture;
 import org.wavebook.compiler.api.Build;
 import org.wavebook.compiler.api.DataType;
-import org.wavebook.compiler.api.Flags;
 import org.wavebook.compiler.api.Signature;
 import org.wavebook.compiler.api.Source;
 import org.wavebook.compiler.api.Specialization;
@@ -73,7 +72,7 @@ public final class Kernel {
 
   /** The toolchain that compiled it or, for a finished code object, that decoded it. */
   public Toolchain toolchain() {
-    return new Toolchain(program.source().on(new Architecture.Amd(target)).toolchain());
+    return new Toolchain(builtSource().on(new Architecture.Amd(target)).toolchain());
   }
 
   /**
@@ -121,7 +120,7 @@ public final class Kernel {
     }
     return new Kernel(
         program.with(
-            program.source().with(new Specialization(signature.symbol(), values, block)), target),
+            builtSource().with(new Specialization(signature.symbol(), values, block)), target),
         signature,
         target);
   }
@@ -252,10 +251,7 @@ public final class Kernel {
 
   /** The same kernel, compiled with these flags after its own. They may change its types. */
   Kernel withFlags(List<String> more, Target other) {
-    Source changed = program.source().withFlags(more);
-    return sameIn(
-        program.with(
-            changed, Program.offloadTarget(Flags.check(more, changed.language())).orElse(other)));
+    return sameIn(program.withFlags(more, other));
   }
 
   Kernel sameIn(Program changed) {
@@ -272,6 +268,11 @@ public final class Kernel {
     }
     boolean named = changed.kernels().stream().anyMatch(kernel -> kernel.isNamed(name()));
     return changed.kernel(named ? name() : name().replaceFirst("<.*", ""));
+  }
+
+  /** Its program's source, with the toolchain that built it for this target. */
+  Source builtSource() {
+    return program.source(new Architecture.Amd(target));
   }
 
   Specialization specialization() {

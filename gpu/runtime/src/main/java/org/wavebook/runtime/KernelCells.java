@@ -47,7 +47,7 @@ final class KernelCells {
     Architecture architecture = new Architecture.Amd(kernel.target());
     this.kernel = kernel;
     this.name = name;
-    source = kernel.program().source().on(architecture);
+    source = kernel.builtSource().on(architecture);
     build = kernel.program().build(kernel.target());
     signature = kernel.signatureFor(architecture);
   }

@@ -43,9 +43,6 @@ final class KernelCode {
 
   PassHistory history(boolean passes) {
     return PassHistory.of(
-        kernel.program().source(),
-        new Architecture.Amd(kernel.target()),
-        signature().symbol(),
-        passes);
+        kernel.builtSource(), new Architecture.Amd(kernel.target()), signature().symbol(), passes);
   }
 }

@@ -50,8 +50,11 @@ public final class Program {
   private final Map<Map.Entry<Target, String>, Program> instrumented = new ConcurrentHashMap<>();
   private final Map<Backend, LoadedProgram> modules = new ConcurrentHashMap<>();
 
-  /** Says so if the default toolchain failed, and the older one stood in. */
-  private String notice = "";
+  /** False where the user named the toolchain, and so wants its errors. */
+  private final boolean allowsOlderCompiler;
+
+  /** The architectures for which the default toolchain failed, and the older one did not. */
+  private final Map<Architecture, OlderCompiler> olderCompilers = new ConcurrentHashMap<>();
 
   /** Null where the language has no host code. */
   private HostRunner.@Nullable Inputs host;
@@ -60,7 +63,9 @@ public final class Program {
       Source source,
       Target target,
       List<Target> bound,
-      Map<String, LoadedProgram.Assignment> assignments) {
+      Map<String, LoadedProgram.Assignment> assignments,
+      boolean allowsOlderCompiler) {
+    this.allowsOlderCompiler = allowsOlderCompiler;
     this.source = source;
     this.target = target;
     this.bound = bound;
@@ -131,7 +136,7 @@ public final class Program {
     if (source.language() == Language.HIP) {
       host =
           new HostRunner.Inputs(
-              List.of(new HostRunner.Unit(source, 0)),
+              List.of(new HostRunner.Unit(source(), 0)),
               HostFlags.of(List.of(flags)).relocatable(false),
               null);
     }
@@ -149,25 +154,15 @@ public final class Program {
   }
 
   static Program of(Source source, @Nullable Target wanted, String[] flags) {
-    boolean isToolchainGiven = Stream.of(flags).anyMatch(flag -> flag.startsWith("--toolchain"));
     List<Target> own = Sources.targetsOf(source);
     Target target = wanted == null ? defaultTarget(source) : wanted;
     List<Target> bound = source.language() == Language.GCN && own.isEmpty() ? List.of(target) : own;
-    try {
-      return new Program(source, target, bound, new ConcurrentHashMap<>());
-    } catch (CompileException failure) {
-      Source older =
-          OlderCompiler.after(source, failure)
-              .filter(_ -> !isToolchainGiven)
-              .orElseThrow(() -> failure);
-      try {
-        Program program = new Program(older, target, bound, new ConcurrentHashMap<>());
-        program.notice = OlderCompiler.notice(source, failure);
-        return program;
-      } catch (CompileException _) {
-        throw failure;
-      }
-    }
+    return new Program(
+        source, target, bound, new ConcurrentHashMap<>(), !namesToolchain(List.of(flags)));
+  }
+
+  private static boolean namesToolchain(List<String> flags) {
+    return flags.stream().anyMatch(flag -> flag.startsWith("--toolchain"));
   }
 
   /** The target that a source or its flags name, or else the current device's. */
@@ -250,6 +245,8 @@ public final class Program {
 
   /** The compiler's warnings and notices, and the hazards of any assembly; or "". */
   public String warnings() {
+    OlderCompiler older = olderCompilers.get(new Architecture.Amd(target));
+    String notice = older == null ? "" : older.notice();
     return Stream.concat(
             Stream.of(notice, build(target).warnings(), AssemblyHazards.warnings(build(target))),
             otherUnits.stream().map(Program::warnings))
@@ -265,12 +262,28 @@ public final class Program {
   }
 
   Source source() {
-    return source;
+    return source(new Architecture.Amd(target));
+  }
+
+  /** The source, with the toolchain that has built it for an architecture, or would try first. */
+  Source source(Architecture architecture) {
+    OlderCompiler older = olderCompilers.get(architecture);
+    return older == null ? source : older.source();
   }
 
   /** A variant of this program, which shares the values of its variables. */
   Program with(Source changed, Target shown) {
-    return new Program(changed, shown, bound, assignments);
+    boolean sameToolchain =
+        changed.toolchain().equals(source(new Architecture.Amd(shown)).toolchain());
+    return new Program(changed, shown, bound, assignments, allowsOlderCompiler && sameToolchain);
+  }
+
+  /** The variant that has further flags, for a target unless they name another. */
+  Program withFlags(List<String> more, Target shown) {
+    Source changed = source(new Architecture.Amd(shown)).withFlags(more);
+    Target wanted = offloadTarget(Flags.check(more, changed.language())).orElse(shown);
+    return new Program(
+        changed, wanted, bound, assignments, allowsOlderCompiler && !namesToolchain(more));
   }
 
   @SuppressWarnings("ReferenceEquality") // Variants have the same map.
@@ -312,8 +325,26 @@ public final class Program {
   }
 
   Build build(Architecture architecture) {
-    return builds.computeIfAbsent(
-        architecture, _ -> KernelCompiler.shared().compile(source, ownFor(architecture)));
+    return builds.computeIfAbsent(architecture, this::compile);
+  }
+
+  private Build compile(Architecture architecture) {
+    Architecture own = ownFor(architecture);
+    try {
+      return KernelCompiler.shared().compile(source, own);
+    } catch (CompileException failure) {
+      OlderCompiler older =
+          OlderCompiler.after(source.on(own), failure)
+              .filter(_ -> allowsOlderCompiler)
+              .orElseThrow(() -> failure);
+      try {
+        Build build = KernelCompiler.shared().compile(older.source(), own);
+        olderCompilers.put(architecture, older);
+        return build;
+      } catch (CompileException _) {
+        throw failure;
+      }
+    }
   }
 
   /**
@@ -356,10 +387,11 @@ public final class Program {
     if (!source.on(architecture).toolchain().inProcess()) {
       throw new WavebookException("the toolchain has no shared libLLVM");
     }
+    Target built = ((Build.Amd) build(architecture)).code().target();
+    Source marked = source(architecture).withFlags(List.of(flag));
     return instrumented
         .computeIfAbsent(
-            Map.entry(((Build.Amd) build(architecture)).code().target(), flag),
-            key -> with(source.withFlags(List.of(flag)), key.getKey()))
+            Map.entry(built, flag), _ -> new Program(marked, built, bound, assignments, false))
         .loadedOn(emulator)
         .function(kernel.signatureFor(architecture).symbol());
   }

@@ -70,7 +70,7 @@ public final class Trial {
     }
 
     static Origin of(Kind kind, String device, Architecture target, Kernel kernel) {
-      Source source = kernel.program().source();
+      Source source = kernel.program().source(target);
       String hash =
           Digests.of(source.text() + Base64.getEncoder().encodeToString(source.content().bytes()));
       return new Origin(

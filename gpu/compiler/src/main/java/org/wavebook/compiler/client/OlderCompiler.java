@@ -4,49 +4,49 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.wavebook.compiler.CompileException;
 import org.wavebook.compiler.Diagnostic;
+import org.wavebook.compiler.Diagnostic.Severity;
+import org.wavebook.compiler.Language;
 import org.wavebook.compiler.api.Source;
 import org.wavebook.compiler.toolchain.Installation;
 
 /**
- * clang 23 rejects some code that the clang of ROCm 7 takes, and crashes on a little more. Such a
- * source gets a second try with {@code builtin}.
+ * A second try with {@code builtin}. LLVM 23 rejects some code and options that ROCm 7's takes, and
+ * crashes on a little more.
+ *
+ * @param source the source, for {@code builtin}
+ * @param notice tells the user which compiler was used, and why
  */
-public final class OlderCompiler {
-  /** The stricter rules that are known: a builtin's vector types, and address spaces of LDS. */
-  private static final Pattern STRICTER =
-      Pattern.compile("ext_vector_type|must use default address space");
+public record OlderCompiler(Source source, String notice) {
+  /**
+   * How the errors of everyday mistakes start. Every version reports them, so they are shown
+   * without the delay of a second try. An error that is missing here costs only that delay.
+   */
+  private static final Pattern MISTAKE =
+      Pattern.compile(
+          "expected |extraneous |missing terminating|unterminated |use of unde(clared|fined) "
+              + "|unknown type name|no (member|template|type) named|redefinition of|multiple definition"
+              + "|too (few|many) |static assertion failed|'.*' file not found|'.*' defined with type"
+              + "|Instruction does not dominate|in inline assembly: invalid instruction");
 
-  private OlderCompiler() {}
-
-  /** The source to try next, if any. An ordinary mistake in a cell is reported without delay. */
-  public static Optional<Source> after(Source source, CompileException failure) {
-    boolean worthATry =
-        failure.diagnostics().stream()
-            .anyMatch(
-                one ->
-                    !source.isCell()
-                        || one.severity() == Diagnostic.Severity.CRASH
-                        || STRICTER.matcher(one.message()).find());
-    return worthATry && source.toolchain().name().equals("llvm23")
-        ? Optional.of(source.with(Installation.BUILTIN))
-        : Optional.empty();
+  /** The second try, if it may succeed. A limit or an interrupt leaves no diagnostic. */
+  public static Optional<OlderCompiler> after(Source source, CompileException failure) {
+    return failure.diagnostics().stream()
+        .filter(one -> one.severity() == Severity.ERROR || one.severity() == Severity.CRASH)
+        .findFirst()
+        .filter(first -> source.toolchain().name().equals("llvm23") && !isMistake(source, first))
+        .map(first -> new OlderCompiler(source.with(Installation.BUILTIN), notice(source, first)));
   }
 
-  /** Tells the user which compiler was used, and why. */
-  public static String notice(Source source, CompileException failure) {
-    String said =
-        failure.diagnostics().stream()
-            .filter(
-                one ->
-                    one.severity() == Diagnostic.Severity.ERROR
-                        || one.severity() == Diagnostic.Severity.CRASH)
-            .map(
-                one ->
-                    (one.file().isEmpty() ? "" : one.file() + ":" + one.line() + ": ")
-                        + one.message())
-            .findFirst()
-            .orElse("");
-    return "note: compiled by %s, since %s fails on this source: %s"
-        .formatted(Installation.BUILTIN, source.toolchain(), said);
+  /** What only the older assembler takes are operands and opcodes that the processor lacks. */
+  private static boolean isMistake(Source source, Diagnostic first) {
+    return source.isCell()
+        && first.severity() == Severity.ERROR
+        && (source.language() == Language.GCN || MISTAKE.matcher(first.message()).lookingAt());
+  }
+
+  private static String notice(Source source, Diagnostic first) {
+    String place = first.file().isEmpty() ? "" : first.file() + ":" + first.line() + ": ";
+    return "note: compiled by %s, since %s fails on this source: %s%s"
+        .formatted(Installation.BUILTIN, source.toolchain(), place, first.message());
   }
 }

@@ -31,6 +31,9 @@ final class BackEnd implements AutoCloseable {
   private static final Map<String, String> VECTORISERS =
       Map.of("-fno-vectorize", "-vectorize-loops", "-fno-slp-vectorize", "-vectorize-slp");
 
+  private static final Map<String, List<String>> SIZE_ATTRIBUTES =
+      Map.of("Os", List.of("optsize"), "Oz", List.of("optsize", "minsize"));
+
   private final LLVMContextRef context = LLVM.LLVMContextCreate();
   private final LLVMModuleRef module = new LLVMModuleRef();
   private final LLVMTargetMachineRef targetMachine;
@@ -105,7 +108,7 @@ final class BackEnd implements AutoCloseable {
   void parse(byte[] ir, String name) {
     BytePointer error = new BytePointer();
     if (LLVM.LLVMParseIRInContext(context, buffer(ir, name), module, error) != 0) {
-      throw new CompileException(Ir.take(error).stripTrailing());
+      throw DiagnosticParser.failure(Ir.take(error).stripTrailing());
     }
     check();
   }
@@ -115,6 +118,11 @@ final class BackEnd implements AutoCloseable {
     String text = edit.apply(Ir.take(LLVM.LLVMPrintModuleToString(module)));
     LLVM.LLVMDisposeModule(module);
     parse(text.getBytes(StandardCharsets.UTF_8), "module");
+    rereadAsBitcode();
+  }
+
+  /** Only LLVM's bitcode reader upgrades the function attributes of earlier versions. */
+  void rereadAsBitcode() {
     byte[] bitcode = take(LLVM.LLVMWriteBitcodeToMemoryBuffer(module));
     LLVM.LLVMDisposeModule(module);
     parse(bitcode, "module");
@@ -168,10 +176,23 @@ final class BackEnd implements AutoCloseable {
     List<String> off = flags.stream().map(VECTORISERS::get).filter(Objects::nonNull).toList();
     off.forEach(option -> Llvm.setOptions(List.of(option + "=false")));
     try {
-      run("default<" + Flags.level(flags) + ">");
+      run("default<" + pipelineLevel() + ">");
     } finally {
       off.forEach(option -> Llvm.setOptions(List.of(option + "=true")));
     }
+  }
+
+  /** From version 23, -Os and -Oz are the pipeline of -O2 on functions with an attribute. */
+  private String pipelineLevel() {
+    String level = Flags.level(flags);
+    List<String> attributes = SIZE_ATTRIBUTES.get(level);
+    if (attributes == null || Llvm.major() < 23) {
+      return level;
+    }
+    Ir.functions(module).stream()
+        .filter(function -> Ir.isDefined(function) && !Ir.hasAttribute(function, "optnone"))
+        .forEach(function -> attributes.forEach(name -> Ir.addAttribute(function, name)));
+    return "O2";
   }
 
   void run(String passes) {

@@ -137,12 +137,13 @@ final class Clang {
     options.forEach(option -> command.addAll(List.of("-mllvm", option)));
     Tool clang = tools.clang(command);
     if (clang.status() != 0) {
-      throw new CompileException(
+      String said =
           clang
               .output()
               .replace("clang (LLVM option parsing)", "-mllvm")
               .replaceAll(" +Try: .*", "")
-              .strip());
+              .strip();
+      throw DiagnosticParser.failure(said, said);
     }
   }
 

@@ -32,6 +32,13 @@ final class DiagnosticParser {
     return new CompileException(output, all);
   }
 
+  /** A failure whose text is not in clang's form. Its one error is the first line of a reason. */
+  static CompileException failure(String text, String reason) {
+    String message = reason.lines().findFirst().orElse("");
+    return new CompileException(
+        text, List.of(new Diagnostic(Severity.ERROR, "", 0, 0, message, "", List.of())));
+  }
+
   /** Finds what to say under an error. */
   interface Adviser {
     List<String> notes(Diagnostic error) throws IOException;

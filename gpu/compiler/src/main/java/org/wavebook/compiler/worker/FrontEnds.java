@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.bytedeco.llvm.LLVM.LLVMMetadataRef;
 import org.bytedeco.llvm.LLVM.LLVMModuleRef;
@@ -32,6 +33,10 @@ final class FrontEnds {
           "-finclude-default-header",
           "-fdeclare-opencl-builtins",
           "-cl-uniform-work-group-size");
+
+  /** Newer clangs dropped these, and an {@code #if} silently takes a missing macro for 0. */
+  private static final List<String> WAVE_SIZE_MACROS =
+      List.of("__AMDGCN_WAVEFRONT_SIZE", "__AMDGCN_WAVEFRONT_SIZE__");
 
   /** From version 21 clang moves an OpenCL kernel's body into a function that the kernel calls. */
   private static final String OPENCL_BODY = "__clang_ocl_kern_imp_";
@@ -110,7 +115,9 @@ final class FrontEnds {
     if (source.language() == Language.HIP) {
       warnings = hip.compile(source, job.machine(), devicePass(source, job), job.files());
     } else {
-      warnings = clang.compile(source, job.machine(), OPENCL);
+      List<String> language = new ArrayList<>(OPENCL);
+      WAVE_SIZE_MACROS.forEach(name -> language.add("-D" + name + "=" + job.machine().waveSize()));
+      warnings = clang.compile(source, job.machine(), language);
       job.files().addRule(clang.dependencies());
     }
     if (tools.toolchain().major() > Llvm.major()) {

@@ -21,7 +21,6 @@ import org.bytedeco.llvm.LLVM.LLVMTypeRef;
 import org.bytedeco.llvm.LLVM.LLVMValueRef;
 import org.bytedeco.llvm.global.LLVM;
 import org.jspecify.annotations.Nullable;
-import org.wavebook.compiler.CompileException;
 
 /** Lists and strings over LLVM's C API. */
 public final class Ir {
@@ -173,6 +172,14 @@ public final class Ir {
         != null;
   }
 
+  static void addAttribute(LLVMValueRef function, String name) {
+    var context = LLVM.LLVMGetTypeContext(LLVM.LLVMTypeOf(function));
+    LLVM.LLVMAddAttributeAtIndex(
+        function,
+        LLVM.LLVMAttributeFunctionIndex,
+        LLVM.LLVMCreateEnumAttribute(context, attributeKind(name), 0));
+  }
+
   /** Drops {@code optnone}, and {@code noinline} from a function and from the calls of it. */
   static void allowOptimising(LLVMValueRef function) {
     int whole = LLVM.LLVMAttributeFunctionIndex;
@@ -216,8 +223,9 @@ public final class Ir {
   public static void verify(LLVMModuleRef module, String heading) {
     String said = problems(module);
     if (!said.isEmpty()) {
-      throw new CompileException(
-          heading + "\n" + said.lines().distinct().limit(20).collect(Collectors.joining("\n")));
+      throw DiagnosticParser.failure(
+          heading + "\n" + said.lines().distinct().limit(20).collect(Collectors.joining("\n")),
+          said);
     }
   }
 

@@ -56,6 +56,10 @@ final class IrFrontEnd {
     }
     requirePrivateAllocas(module, new IrReader(main), source);
     Ir.verify(module, "The IR is not valid:");
+    // From version 23 the denormal modes are in denormal_fpenv, and the strings are ignored.
+    if (Llvm.major() >= 23 && source.text().contains("\"denormal-fp-math")) {
+      backEnd.rereadAsBitcode();
+    }
     return main;
   }
 

@@ -119,13 +119,14 @@ record Libraries(DeviceLibraries places, Source source, Machine machine) {
       } else if (name.startsWith("__nv_") && places.nvidia().isEmpty()) {
         problem = "is in NVIDIA's libdevice, which is missing. Set CUDA_HOME to a CUDA toolkit.";
       }
-      throw new CompileException(
-          "%s%s: error: the function %s %s"
+      boolean intrinsic = name.startsWith("llvm.");
+      String reason =
+          "the function %s %s"
               .formatted(
-                  source.name(),
-                  line > 0 ? ":" + line : "",
                   MetadataTypes.readable(name),
-                  problem));
+                  intrinsic ? "is no intrinsic of LLVM " + Llvm.major() : problem);
+      String text = "%s%s: error: %s".formatted(source.name(), line > 0 ? ":" + line : "", reason);
+      throw intrinsic ? DiagnosticParser.failure(text, reason) : new CompileException(text);
     }
   }
 

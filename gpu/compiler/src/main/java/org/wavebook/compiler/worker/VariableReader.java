@@ -91,15 +91,13 @@ record VariableReader(Toolbox tools, Protocol.Variables request) {
 
   /** Inlines whatever can be, so that any inlining of the optimiser's has its match, then SROA. */
   private void promote(BackEnd backEnd, LLVMModuleRef module) {
-    var context = LLVM.LLVMGetModuleContext(module);
     int whole = LLVM.LLVMAttributeFunctionIndex;
     for (LLVMValueRef function : Ir.functions(module).stream().filter(Ir::isDefined).toList()) {
       for (String name : List.of("optnone", "noinline")) {
         LLVM.LLVMRemoveEnumAttributeAtIndex(function, whole, kind(name));
       }
       if (!Ir.isKernel(function)) {
-        LLVM.LLVMAddAttributeAtIndex(
-            function, whole, LLVM.LLVMCreateEnumAttribute(context, kind("alwaysinline"), 0));
+        Ir.addAttribute(function, "alwaysinline");
       }
       LLVM.LLVMSetComdat(function, null);
       LLVM.LLVMSetVisibility(function, LLVM.LLVMDefaultVisibility);
