@@ -99,6 +99,13 @@ class OlderSourcesTest {
   }
 
   @Test
+  void theLibrarysOwnNamesAreDeclared() {
+    String sum = "v[0] = __ocml_exp2_f32(v[1]) + __ocml_logb_f32(v[0]) + __ocml_exp_f64(v[0] - 2);";
+    Kernel kernel = Program.hip(kernel(Language.HIP, sum), CDNA).kernel("k");
+    assertThat(run(kernel, CDNA)).isEqualTo(8 + 1 + 1);
+  }
+
+  @Test
   void theSecondTryIsAlsoForAnotherTargetOrOtherFlags() {
     // On gfx11, LLVM 23 wants half a register for this result.
     String toHalf =

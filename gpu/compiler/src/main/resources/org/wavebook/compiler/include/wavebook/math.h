@@ -77,7 +77,9 @@ __WB_CALL_2(pow) __WB_CALL_2(atan2) __WB_CALL_2(fmod) __WB_CALL_2(remainder) __W
   __WB_FORMS_1(name, single, __WB_LIBRARY_F64(name)) __WB_STD(name) __WB_STD(name##f)
 #if defined(__AMDGCN__) && __clang_major__ >= 23
 #define __WB_LOG(name) __WB_SINGLE(name, __builtin_##name##f)
-__WB_UNARY(exp) __WB_UNARY(exp2) __WB_UNARY(logb) __WB_LOG(log10)
+// Sources call the library's own names too, which ROCm's headers declare.
+#define __WB_EXPANDED(name) __WB_DECLARE(name, float, double, (float), (double)) __WB_UNARY(name)
+__WB_EXPANDED(exp) __WB_EXPANDED(exp2) __WB_EXPANDED(logb) __WB_LOG(log10)
 #elif defined(__AMDGCN__)
 #define __WB_LOG __WB_CALL_1
 __WB_SINGLE(exp, __builtin_expf) __WB_SINGLE(exp2, __builtin_exp2f) __WB_CALL_1(logb) __WB_SINGLE(log10, __builtin_log10f)
