@@ -150,7 +150,8 @@ final class FlagTable {
     plain(rules, EnumSet.of(Language.LLVM), "", Flags.NO_PASSES);
     plain(rules, ALL, "", "-mwavefrontsize32 -mwavefrontsize64 -mcumode -mtgsplit");
     plain(rules, WITH_IR, "", "-fno-vectorize -fno-slp-vectorize");
-    plain(rules, WITH_IR, "", Flags.RECORD_BOUNDS);
+    rules.add(
+        rule(Flags.RECORD_BOUNDS, Flags.RECORD_BOUNDS + "\\d{1,4}(,\\d{1,4}){2}", WITH_IR, ""));
     plain(rules, WITH_IR, "", Flags.MARK_UNWRITTEN);
     plain(rules, WITH_IR, "$0", "-fno-unroll-loops");
     // FastMath tells the front end what these come to together.

@@ -25,8 +25,11 @@ public final class Flags {
   /** Makes a Java kernel trap at a bad index. */
   public static final String BOUNDS_CHECK = "-fbounds-check";
 
-  /** Makes the build in which {@code %%check} tests array bounds; see {@link BoundsSite}. */
-  public static final String RECORD_BOUNDS = "-frecord-bounds";
+  /**
+   * Starts the flag for the build in which {@code %%check} tests array bounds; see {@link
+   * BoundsSite}. The largest block that it will run with follows, as in {@code 16,16,1}.
+   */
+  public static final String RECORD_BOUNDS = "-frecord-bounds=";
 
   /**
    * Makes the build in which {@code %%check} follows unwritten values; see {@link UnsetVariable}
@@ -66,7 +69,7 @@ public final class Flags {
             .flatMap(rule -> FlagTable.spellings(rule).stream());
     return ofRules
         .filter(flag -> flag.startsWith("-"))
-        .filter(flag -> !flag.equals(RECORD_BOUNDS) && !flag.equals(MARK_UNWRITTEN))
+        .filter(flag -> !flag.startsWith(RECORD_BOUNDS) && !flag.equals(MARK_UNWRITTEN))
         .sorted()
         .toList();
   }

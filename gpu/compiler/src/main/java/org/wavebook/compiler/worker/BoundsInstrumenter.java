@@ -31,6 +31,7 @@ final class BoundsInstrumenter {
   private static final int MAX_STEPS = 64;
 
   private static final String TEST = "wavebook.test.bounds";
+  private static final String ASSUME = "wavebook.assume.block";
 
   /** An instruction, one of its pointers, and how many bytes it moves there. */
   private record Access(
@@ -53,7 +54,8 @@ final class BoundsInstrumenter {
     escaping = ArrayAliases.escaping(module);
   }
 
-  static void apply(BackEnd backEnd, IrReader reader) throws IOException {
+  /** Takes a front end's module, and the most work-items that a block will have on each axis. */
+  static void apply(BackEnd backEnd, IrReader reader, List<Integer> block) throws IOException {
     inlineKeepingArrays(backEnd);
     List<LLVMValueRef> functions = Ir.functions(backEnd.module());
     BoundsInstrumenter instrumenter = new BoundsInstrumenter(backEnd.module(), reader);
@@ -64,8 +66,11 @@ final class BoundsInstrumenter {
           .flatMap(f -> Ir.instructions(f).stream())
           .toList()
           .forEach(instrumenter::visit);
-      LLVM.LLVMSetLinkage(
-          LLVM.LLVMGetNamedFunction(backEnd.module(), TEST), LLVM.LLVMInternalLinkage);
+      functions.stream().filter(Ir::isKernel).forEach(kernel -> instrumenter.assume(kernel, block));
+      for (String helper : List.of(TEST, ASSUME)) {
+        LLVM.LLVMSetLinkage(
+            LLVM.LLVMGetNamedFunction(backEnd.module(), helper), LLVM.LLVMInternalLinkage);
+      }
       new ArrayAliases(backEnd.module(), instrumenter.builder).apply(instrumenter.escaping);
     } finally {
       LLVM.LLVMDisposeBuilder(instrumenter.builder);
@@ -92,6 +97,23 @@ final class BoundsInstrumenter {
     backEnd.inlineAndPromote();
     Ir.users(hold).forEach(LLVM::LLVMInstructionEraseFromParent);
     LLVM.LLVMDeleteFunction(hold);
+  }
+
+  /** Most indices come from a work-item's id, so this lets the optimiser drop most tests. */
+  private void assume(LLVMValueRef kernel, List<Integer> block) {
+    LLVMTypeRef i32 = LLVM.LLVMInt32TypeInContext(LLVM.LLVMGetModuleContext(module));
+    LLVM.LLVMPositionBuilderBefore(builder, Ir.start(kernel));
+    call(
+        ASSUME,
+        block.stream().map(size -> LLVM.LLVMConstInt(i32, size, 0)).toArray(LLVMValueRef[]::new));
+  }
+
+  private void call(String helper, LLVMValueRef... arguments) {
+    LLVMValueRef function = LLVM.LLVMGetNamedFunction(module, helper);
+    try (var values = new PointerPointer<>(arguments)) {
+      LLVM.LLVMBuildCall2(
+          builder, LLVM.LLVMGlobalGetValueType(function), function, values, arguments.length, "");
+    }
   }
 
   private void visit(LLVMValueRef instruction) {
@@ -240,17 +262,14 @@ final class BoundsInstrumenter {
     LLVM.LLVMPositionBuilderBefore(builder, access.instruction());
     LLVM.LLVMSetCurrentDebugLocation2(
         builder, LLVM.LLVMInstructionGetDebugLoc(access.instruction()));
-    LLVMValueRef test = LLVM.LLVMGetNamedFunction(module, TEST);
-    try (var arguments =
-        new PointerPointer<>(
-            variable,
-            offset,
-            LLVM.LLVMBuildIntCast2(builder, bytes, i64, 0, ""),
-            array.bytes() > 0
-                ? LLVM.LLVMConstInt(i64, array.bytes(), 0)
-                : LLVM.LLVMBuildLoad2(builder, i64, variable, ""))) {
-      LLVM.LLVMBuildCall2(builder, LLVM.LLVMGlobalGetValueType(test), test, arguments, 4, "");
-    }
+    call(
+        TEST,
+        variable,
+        offset,
+        LLVM.LLVMBuildIntCast2(builder, bytes, i64, 0, ""),
+        array.bytes() > 0
+            ? LLVM.LLVMConstInt(i64, array.bytes(), 0)
+            : LLVM.LLVMBuildLoad2(builder, i64, variable, ""));
   }
 
   /**

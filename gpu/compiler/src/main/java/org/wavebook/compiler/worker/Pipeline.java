@@ -169,8 +169,12 @@ final class Pipeline {
     Map<String, Set<IrModule.SourceTrait>> traits =
         job.machine().isAmd() ? SourceTraits.ofKernels(job.backEnd().module()) : Map.of();
     Set<IrModule.Marked> marks = IrMarks.mathsCalls(job.backEnd().module(), reader);
-    if (job.source().flags().contains(Flags.RECORD_BOUNDS) && job.machine().isAmd()) {
-      BoundsInstrumenter.apply(job.backEnd(), new IrReader(front.mainFile()));
+    Optional<String> block = Flags.last(job.source().flags(), Flags.RECORD_BOUNDS);
+    if (block.isPresent() && job.machine().isAmd()) {
+      BoundsInstrumenter.apply(
+          job.backEnd(),
+          new IrReader(front.mainFile()),
+          Stream.of(block.get().split(",")).map(Integer::valueOf).toList());
     } else if (job.source().flags().contains(Flags.MARK_UNWRITTEN) && job.machine().isAmd()) {
       StructLayouts layouts = new StructLayouts(job.backEnd().module());
       VariableFiller.apply(job.backEnd().module(), layouts);

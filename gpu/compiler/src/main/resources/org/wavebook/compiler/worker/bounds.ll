@@ -47,3 +47,17 @@ note:
 done:
   ret void
 }
+
+; Starts each kernel, with the largest block that the build will run with.
+define void @wavebook.assume.block(i32 %width, i32 %height, i32 %depth) alwaysinline nounwind {
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
+  %in.x = icmp ult i32 %x, %width
+  call void @llvm.assume(i1 %in.x)
+  %y = call i32 @llvm.amdgcn.workitem.id.y()
+  %in.y = icmp ult i32 %y, %height
+  call void @llvm.assume(i1 %in.y)
+  %z = call i32 @llvm.amdgcn.workitem.id.z()
+  %in.z = icmp ult i32 %z, %depth
+  call void @llvm.assume(i1 %in.z)
+  ret void
+}

@@ -6,6 +6,8 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.wavebook.WavebookException;
 import org.wavebook.compiler.api.Flags;
 import org.wavebook.compiler.api.IrModule.SourceTrait;
@@ -116,7 +118,7 @@ public final class CheckedLaunch {
     return !has(SourceTrait.ARRAYS) && !dispatch.sharesBuffers()
         ? Rehearsal.Outcome.NOTHING
         : withBuild(
-                Flags.RECORD_BOUNDS,
+                Flags.RECORD_BOUNDS + largestBlock(),
                 build ->
                     Optional.of(new BoundsRehearsal(input, build))
                         .filter(isNeeded)
@@ -144,6 +146,13 @@ public final class CheckedLaunch {
                 Optional.of(build)
                     .filter(UnwrittenRehearsal::hasUnsetVariables)
                     .map(marking -> UnwrittenRehearsal.run(input, marking)));
+  }
+
+  /** Rounded up to powers of two, so that few builds serve all launches. */
+  private String largestBlock() {
+    return IntStream.range(0, 3)
+        .mapToObj(axis -> "" + Long.highestOneBit(2 * dispatch.block().along(axis) - 1))
+        .collect(Collectors.joining(","));
   }
 
   private Optional<Rehearsal.Outcome> withBuild(
