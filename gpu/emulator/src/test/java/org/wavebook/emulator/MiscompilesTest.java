@@ -177,6 +177,29 @@ class MiscompilesTest {
   }
 
   @Test
+  void aBarrierAtTheHeadOfALoopWaitsForTheLastTurn() {
+    String source =
+        """
+        __global__ void k(int* p, int turns) {
+          __shared__ int s[256];
+          int t = threadIdx.x, from = 0;
+          s[t] = p[t] = t;
+          __syncthreads();
+          do {
+            __syncthreads();
+            int x = p[from + 127 - t] + s[from + 127 - t];
+            from ^= 128;
+            s[from + t] = p[from + t] = x;
+          } while (--turns);
+        }""";
+    for (String target : new String[] {"gfx942", "gfx1030"}) {
+      Machine machine = Machine.of(target);
+      var launch = machine.hip(source, toolchain).kernel("k").grid(1).block(128);
+      assertThat(launch.check(machine.device().ints(256), 5).findings()).isEmpty();
+    }
+  }
+
+  @Test
   void logicThatSharesATermIsRight() {
     Machine machine = Machine.of("gfx950");
     var values = machine.device().upload(new int[] {0xf0, 0xcc, 0xaa, 0});

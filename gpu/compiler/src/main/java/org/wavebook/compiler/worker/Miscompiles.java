@@ -1,7 +1,10 @@
 package org.wavebook.compiler.worker;
 
 import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.bytedeco.javacpp.SizeTPointer;
@@ -10,6 +13,9 @@ import org.bytedeco.llvm.LLVM.LLVMModuleRef;
 import org.bytedeco.llvm.LLVM.LLVMValueRef;
 import org.bytedeco.llvm.global.LLVM;
 import org.wavebook.isa.instruction.CachePolicy;
+import org.wavebook.isa.instruction.Waits;
+import org.wavebook.isa.processor.Feature;
+import org.wavebook.isa.processor.Processor;
 
 /**
  * Rewrites the optimised IR of a function for which the AMDGPU code generator would give wrong
@@ -68,6 +74,7 @@ final class Miscompiles {
   private void avoidOlder() {
     waitForLoadsIntoLds();
     waitForWriteBacks();
+    waitForLastTurn();
     // si-fold-operands makes x of x | -1, which it meets in the halves of x | ~(uint64_t) u.
     for (LLVMValueRef or : select(LLVM.LLVMOr)) {
       for (int i = 0; i < 2 && IrEditor.width(or) == Long.SIZE; i++) {
@@ -123,20 +130,59 @@ final class Miscompiles {
     if (!CachePolicy.needsWriteBack(machine.subtarget())) {
       return;
     }
-    for (LLVMValueRef atomic :
-        select(LLVM.LLVMFence, LLVM.LLVMStore, LLVM.LLVMAtomicRMW, LLVM.LLVMAtomicCmpXchg)) {
-      int ordering =
-          LLVM.LLVMGetInstructionOpcode(atomic) == LLVM.LLVMAtomicCmpXchg
-              ? LLVM.LLVMGetCmpXchgSuccessOrdering(atomic)
-              : LLVM.LLVMGetOrdering(atomic);
-      if (ordering >= LLVM.LLVMAtomicOrderingRelease) {
-        if (hasScope(atomic, "agent", "agent-one-as")) {
-          editor.insertAssembly(atomic, "buffer_wbl2 sc1\ns_waitcnt vmcnt(0)");
-        } else if (hasScope(atomic, "", "one-as")) {
-          editor.insertAssembly(atomic, "buffer_wbl2 sc0 sc1\ns_waitcnt vmcnt(0)");
-        }
+    for (LLVMValueRef release : releases()) {
+      if (hasScope(release, "agent", "agent-one-as")) {
+        editor.insertAssembly(release, "buffer_wbl2 sc1\ns_waitcnt vmcnt(0)");
+      } else if (hasScope(release, "", "one-as")) {
+        editor.insertAssembly(release, "buffer_wbl2 sc0 sc1\ns_waitcnt vmcnt(0)");
       }
     }
+  }
+
+  /** See {@link LoopReleases}. */
+  private void waitForLastTurn() {
+    List<LLVMValueRef> releases = releases();
+    if (releases.isEmpty()) {
+      return;
+    }
+    Processor processor = machine.subtarget();
+    boolean spansComputeUnits =
+        processor.has(Feature.WGP_MODE)
+            ? !machine.featureString().contains("+cumode")
+            : machine.featureString().contains("+tgsplit");
+    Set<LLVMValueRef> ofLds = new HashSet<>(releases);
+    Set<LLVMValueRef> ofGlobal = new HashSet<>(releases);
+    ofGlobal.removeIf(r -> !spansComputeUnits && hasScope(r, "workgroup", "workgroup-one-as"));
+    LoopReleases loops = new LoopReleases(function);
+    for (LLVMValueRef release : releases) {
+      Map<Waits.Counter, Integer> limits = new EnumMap<>(Waits.Counter.class);
+      if (loops.mayLoseWait(release, SourceArrays.LDS, ofLds::contains)) {
+        limits.put(Waits.Counter.LGKM, 0);
+      }
+      if (ofGlobal.contains(release)
+          && loops.mayLoseWait(release, SourceArrays.GLOBAL, ofGlobal::contains)) {
+        limits.put(Waits.Counter.VM, 0);
+        limits.put(processor.has(Feature.VSCNT) ? Waits.Counter.VS : Waits.Counter.VM, 0);
+      }
+      Waits.instructions(limits, processor).forEach(wait -> editor.insertAssembly(release, wait));
+    }
+  }
+
+  /** The fences and atomics that release to other waves. */
+  private List<LLVMValueRef> releases() {
+    return select(LLVM.LLVMFence, LLVM.LLVMStore, LLVM.LLVMAtomicRMW, LLVM.LLVMAtomicCmpXchg)
+        .stream()
+        .filter(
+            atomic ->
+                (LLVM.LLVMGetInstructionOpcode(atomic) == LLVM.LLVMAtomicCmpXchg
+                        ? LLVM.LLVMGetCmpXchgSuccessOrdering(atomic)
+                        : LLVM.LLVMGetOrdering(atomic))
+                    >= LLVM.LLVMAtomicOrderingRelease)
+        .filter(
+            atomic ->
+                !hasScope(
+                    atomic, "wavefront", "wavefront-one-as", "singlethread", "singlethread-one-as"))
+        .toList();
   }
 
   private static boolean hasScope(LLVMValueRef atomic, String... names) {
