@@ -42,12 +42,14 @@ class ValueChecksTest {
       deviceArray | OUT_OF_BOUNDS | at low[64]; low has 64 elements | out[t] = low[t + bad] + high[t];
       constantIndex | OUT_OF_BOUNDS | at v[4] | int v[4] = {1, 2, 3, t}; out[t] = bad ? next(v, 3) : next(v, 2);
       vectorAsArray | OUT_OF_BOUNDS | byte 16 of v; v has 16 bytes | int4 v = ((int4*)in)[t % 4]; out[t] = ((int*)&v)[t % 4 + bad];
+      vectorElement | OUT_OF_BOUNDS | vector[4]; vector has 4 elements | typedef int V __attribute__((ext_vector_type(4))); V v = ((V*)in)[t % 4]; out[t] = v[t % 4 + bad];
       recursive | OUT_OF_BOUNDS | at v[4]; v has 4 elements | int v[4] = {1, 2, 3, t}, w[4] = {t}; out[t] = walk(v, 3 + bad) + walk(w, 2);
       callersFrame | OUT_OF_BOUNDS | at own[4] | int v[4] = {1, 2, 3, t}; out[t] = descend(v, 3, 3 + bad);
       indirect | OUT_OF_BOUNDS | at a[64] | __shared__ int a[64], b[64]; a[t] = b[t] = t; __syncthreads(); out[t] = (in[t] & 1 ? next : walk)(a, t == 1 ? 62 + bad : 0) + b[63 - t];
       stored | OUT_OF_BOUNDS | at v[-1] | int w[4] = {t}, v[4] = {1, 2, 3, t}; int* volatile p = v; int* volatile q = w; out[t] = p[-bad] + q[3];
       tableInLds | OUT_OF_BOUNDS | at b[64] | __shared__ int a[64], b[64], c[64], *all[3]; all[0] = a; all[1] = b; all[2] = c; a[t] = b[t] = c[t] = t; __syncthreads(); out[t] = all[t % 3][t == 1 ? 63 + bad : t];
       tableOfVariables | OUT_OF_BOUNDS | at left[16] | int s = 0; for (int* p = left; p != leftEnd; p++) s += *p; out[t] = s + sides[t & 1][t & 1 ? 15 : 15 + bad];
+      spanOverLds | OUT_OF_BOUNDS | at rest[-1] | __shared__ int a[64]; extern __shared__ int rest[]; struct S { int* p; int n; } both[2] = {{a, 64}, {rest, 64}}; a[t] = rest[t] = t; __syncthreads(); out[t] = both[t & 1].p[t & 1 ? -bad : 63];
       asInteger | OUT_OF_BOUNDS | write out of bounds, at a[64] | __shared__ int a[64], b[64]; b[t] = 1; *(int*)((size_t)a + 4 * (t + bad)) = t; __syncthreads(); out[t] = a[5] + b[63 - t];
       inAssembly | OUT_OF_BOUNDS | at a[64] | __shared__ int a[64], b[64]; a[t] = b[t] = t; __syncthreads(); int v; asm volatile("ds_read_b32 %0, %1\\n s_waitcnt lgkmcnt(0)" : "=v"(v) : "v"((unsigned)(size_t)(a + t + bad))); out[t] = v + b[63 - t];
       deviceArrayInCall | OUT_OF_BOUNDS | at high[64] | out[t] = walk(high + 60, 3 + bad);
@@ -55,9 +57,15 @@ class ValueChecksTest {
       memberInBuffer | OUT_OF_BOUNDS | v[3] | struct P { int v[3], w; }; out[t] = ((P*)in)[t % 8].v[2 + bad];
       equal | UNWRITTEN_LDS | Nothing has written | __shared__ int s[64]; if (t >= bad) s[t] = t; __syncthreads(); out[t] = s[63 - t] * in[t] + t == 123456;
       equalDouble | UNWRITTEN_LDS | Nothing has written | __shared__ double s[64]; if (t >= bad) s[t] = t; __syncthreads(); if (s[63 - t] == 2.5) out[t] = 1;
+      inRange | UNWRITTEN_LDS | Nothing has written | __shared__ int s[64]; if (t >= bad) s[t] = t; __syncthreads(); if (s[63 - t] > 1000 && s[63 - t] < 2000) out[t] = 1;
+      difference | UNWRITTEN_LDS | Nothing has written | __shared__ int s[128]; if (t >= bad) s[t] = s[t + 64] = t; __syncthreads(); out[t] = s[63 - t] - s[127 - t];
+      lessThanGarbage | UNWRITTEN_LDS | Nothing has written | __shared__ float s[128]; if (t >= bad) s[t] = s[t + 64] = t; __syncthreads(); if (s[63 - t] < s[127 - t]) out[t] = 1;
       negative | UNWRITTEN_LDS | Nothing has written | __shared__ float s[64]; if (t >= bad) s[t] = t; __syncthreads(); out[t] = fminf(s[63 - t], -3.f);
       boolAtOddAddress | UNWRITTEN_LDS | Nothing has written | __shared__ bool s[64]; if (t != 1 || !bad) s[t] = t & 1; __syncthreads(); if (s[63 - t]) out[t] = 1;
       timesZero | UNWRITTEN_LDS | Nothing has written | __shared__ float s[64]; if (t >= bad) s[t] = t; __syncthreads(); ((float*)out)[t] = s[63 - t] * in[63 - t];
+      throughMaths | UNWRITTEN_LDS | decides a value that is stored | __shared__ float s[64]; if (t < 40) s[t] = t; __syncthreads(); float y = tanhf(s[t ^ 1]) + sinf(s[t ^ 1]); if (t < 40 + bad) out[t] = y;
+      branchOnMaths | UNWRITTEN_LDS | Nothing has written | __shared__ float s[64]; if (t >= bad) s[t] = t; __syncthreads(); if (fabsf(s[63 - t]) == 77) out[t] = in[t];
+      pureVirtualInFrame | OUT_OF_BOUNDS | [3] | struct A { __device__ virtual int at(int) = 0; }; struct B : A { int v[3] = {}, w = 0; __device__ int at(int i) { return v[i]; } } x; out[t] = x.at(t % 3 + bad);
       mergedStores | UNWRITTEN_LDS | Nothing has written | __shared__ __align__(16) int s[128]; __shared__ Tagged g[64]; g[t].tag = g[t].value = s[2 * t] = t; if (t >= bad) s[2 * t + 1] = t; __syncthreads(); for (int j = 0; j < 2; j++) out[2 * t + j] = s[126 - 2 * t + j]; ((Tagged*)out)[64 + t] = g[63 - t];
       vectorOfTile | UNWRITTEN_LDS | Nothing has written | __shared__ __align__(16) int s[256]; for (int j = t; j < 256 - bad; j += 64) s[j] = j; __syncthreads(); ((int4*)out)[t] = ((int4*)s)[t];
       packed | UNWRITTEN_LDS | Nothing has written | __shared__ struct { unsigned char r, g; } s[64]; s[t].r = t; if (t >= bad) s[t].g = t; __syncthreads(); out[t] = s[63 - t].r | s[63 - t].g << 8;
@@ -108,6 +116,32 @@ class ValueChecksTest {
       typedef int Mask;
       #endif
       """;
+
+  @Test
+  void rehearsalHasThePointersThatEarlierLaunchesLeftInVariables() {
+    Machine machine = Machine.of("gfx942");
+    Program program =
+        machine.hip(
+            """
+            __device__ int whole(int* p, int i) { return p[i]; }
+            __device__ int halved(int* p, int i) { return p[i / 2]; }
+            __device__ int (*at)(int*, int) = whole;
+            __global__ void choose() { at = halved; }
+            __global__ void k(int* out, int i) { int v[4] = {1, 2, 3, i}; *out = at(v, i); }""");
+    program.kernel("choose").grid(1).block(1).launch();
+    Launch launch = program.kernel("k").grid(1).block(1);
+    assertThat(launch.check(machine.device().ints(1), 7).findings()).isEmpty();
+    assertThat(launch.check(machine.device().ints(1), 8).toString()).contains("at v[4]");
+  }
+
+  @Test
+  void verdictSaysThatBlocksOfTheHeapAreNotChecked() {
+    Machine machine = Machine.of("gfx942");
+    Kernel kernel =
+        machine.hip("__global__ void k(long* out) { *out = (long)malloc(8); }").kernel("k");
+    assertThat(kernel.grid(1).block(1).check(machine.device().longs(1)).unchecked())
+        .anyMatch(note -> note.contains("malloc or new"));
+  }
 
   @Test
   void arrayIsFollowedThroughVariablesAndCallsWithoutOptimisation() {

@@ -46,6 +46,8 @@ public record IrModule(
     READ_LANE,
     /** A division, or a call of a function that gives a float: one operation in the source. */
     MATHS,
+    /** The call of a library's function from numbers to a float, if no other code has its place. */
+    LIBRARY_MATHS,
     INLINE_ASSEMBLY
   }
 

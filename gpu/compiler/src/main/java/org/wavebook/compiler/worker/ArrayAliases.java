@@ -111,7 +111,8 @@ final class ArrayAliases {
     return holdersOfUsers(constant);
   }
 
-  private static List<LLVMValueRef> holdersOfUsers(LLVMValueRef value) {
+  /** The user's variables whose first values have an address in this one. */
+  static List<LLVMValueRef> holdersOfUsers(LLVMValueRef value) {
     return Ir.users(value).stream()
         .filter(user -> LLVM.LLVMIsAConstant(user) != null)
         .flatMap(user -> holders(user).stream())

@@ -129,7 +129,32 @@ final class BoundsInstrumenter {
       if (LLVM.LLVMIsAMemSetInst(instruction) == null) {
         test(instruction, 1, LLVM.LLVMGetOperand(instruction, 2), false);
       }
+    } else if (SourceArrays.indexesVector(instruction)) {
+      testElement(instruction);
     }
+  }
+
+  private void testElement(LLVMValueRef instruction) {
+    LLVMValueRef vector = LLVM.LLVMGetOperand(instruction, 0);
+    LLVMTypeRef type = LLVM.LLVMTypeOf(vector);
+    BoundedArray elements =
+        SourceArrays.describe(
+            BoundedArray.Kind.LOCAL,
+            LLVM.LLVMArrayType2(LLVM.LLVMGetElementType(type), LLVM.LLVMGetVectorSize(type)),
+            "vector",
+            layout);
+    LLVMValueRef stride = LLVM.LLVMConstInt(i64, elements.strides().getFirst(), 0);
+    boolean writes = LLVM.LLVMIsAInsertElementInst(instruction) != null;
+    LLVM.LLVMPositionBuilderBefore(builder, instruction);
+    LLVMValueRef index = Ir.operands(instruction).getLast();
+    // An index of a few bits is unsigned, and a C index has a sign.
+    int signed = LLVM.LLVMGetIntTypeWidth(LLVM.LLVMTypeOf(index)) >= Integer.SIZE ? 1 : 0;
+    insert(
+        new Access(instruction, vector, stride, writes),
+        elements,
+        LLVM.LLVMBuildMul(
+            builder, LLVM.LLVMBuildIntCast2(builder, index, i64, signed, ""), stride, ""),
+        stride);
   }
 
   /** Of the tests that fail on one line, the first that was inserted names the array. */

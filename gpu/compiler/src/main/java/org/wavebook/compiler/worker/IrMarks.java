@@ -1,5 +1,7 @@
 package org.wavebook.compiler.worker;
 
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.bytedeco.javacpp.SizeTPointer;
@@ -38,17 +40,47 @@ final class IrMarks {
 
   /** The calls that give floats, which only a front end's module shows. */
   static Set<IrModule.Marked> mathsCalls(LLVMModuleRef module, IrReader reader) {
-    return Ir.functions(module).stream()
-        .filter(
-            function ->
-                REALS.contains(
-                    LLVM.LLVMGetTypeKind(
-                        LLVM.LLVMGetReturnType(LLVM.LLVMGlobalGetValueType(function)))))
-        .filter(function -> !Ir.name(function).startsWith("llvm.fmuladd"))
-        .flatMap(function -> Ir.users(function).stream())
-        .filter(user -> LLVM.LLVMIsACallInst(user) != null && reader.keepsLocation(user))
-        .map(call -> inAnyFunction(call, Mark.MATHS))
-        .collect(Collectors.toSet());
+    List<LLVMValueRef> calls =
+        Ir.functions(module).stream()
+            .filter(
+                function ->
+                    REALS.contains(
+                        LLVM.LLVMGetTypeKind(
+                            LLVM.LLVMGetReturnType(LLVM.LLVMGlobalGetValueType(function)))))
+            .filter(function -> !Ir.name(function).startsWith("llvm.fmuladd"))
+            .flatMap(function -> Ir.users(function).stream())
+            .filter(user -> LLVM.LLVMIsACallInst(user) != null && reader.keepsLocation(user))
+            .toList();
+    Set<IrModule.Marked> marks =
+        calls.stream()
+            .filter(IrMarks::isLibraryMaths)
+            .map(call -> inAnyFunction(call, Mark.LIBRARY_MATHS))
+            .collect(Collectors.toCollection(HashSet::new));
+    // All of a macro has one place, and so may a condition and its branch.
+    calls.stream()
+        .map(Ir::functionOf)
+        .distinct()
+        .flatMap(function -> Ir.instructions(function).stream())
+        .filter(IrMarks::decides)
+        .forEach(other -> marks.remove(inAnyFunction(other, Mark.LIBRARY_MATHS)));
+    calls.forEach(call -> marks.add(inAnyFunction(call, Mark.MATHS)));
+    return marks;
+  }
+
+  private static boolean isLibraryMaths(LLVMValueRef call) {
+    LLVMValueRef callee = LLVM.LLVMGetCalledValue(call);
+    return LLVM.LLVMIsAFunction(callee) != null
+        && (LLVM.LLVMGetSubprogram(callee) == null || IrReader.isInDeviceHeader(callee))
+        && Ir.parameters(callee).stream()
+            .allMatch(p -> LLVM.LLVMGetTypeKind(LLVM.LLVMTypeOf(p)) != LLVM.LLVMPointerTypeKind);
+  }
+
+  /** Whether it branches on a value, or may use one as an address. */
+  private static boolean decides(LLVMValueRef instruction) {
+    return (LLVM.LLVMIsATerminatorInst(instruction) != null
+            && LLVM.LLVMGetNumSuccessors(instruction) > 1)
+        || LLVM.LLVMIsAGetElementPtrInst(instruction) != null
+        || (LLVM.LLVMIsACallInst(instruction) != null && !isLibraryMaths(instruction));
   }
 
   /** Inlining leaves an instruction's location as it is. */

@@ -165,6 +165,7 @@ final class Pipeline {
   }
 
   private Compiled finish(Job job, FrontEnds.Output front, Stages stages) throws IOException {
+    LdsInitialisers.expand(job.backEnd().module());
     IrReader reader = new IrReader(front.mainFile());
     Map<String, Set<IrModule.SourceTrait>> traits =
         job.machine().isAmd() ? SourceTraits.ofKernels(job.backEnd().module()) : Map.of();

@@ -98,6 +98,13 @@ final class SourceArrays {
         && Ir.isConstant(LLVM.LLVMGetOperand(value, 1), 0);
   }
 
+  /** Whether a value reads or sets {@code v[i]} of a vector, with an index that is no constant. */
+  static boolean indexesVector(LLVMValueRef value) {
+    return (LLVM.LLVMIsAExtractElementInst(value) != null
+            || LLVM.LLVMIsAInsertElementInst(value) != null)
+        && LLVM.LLVMIsAConstant(Ir.operands(value).getLast()) == null;
+  }
+
   /** Whether a value is {@code s.member}. */
   static boolean selectsMember(LLVMValueRef value) {
     return LLVM.LLVMIsAGetElementPtrInst(value) != null

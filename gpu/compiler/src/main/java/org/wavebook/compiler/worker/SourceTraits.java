@@ -55,6 +55,7 @@ final class SourceTraits {
   private static void note(LLVMValueRef value, Node node) {
     if (SourceArrays.hasBounds(value)
         || SourceArrays.isLocalStruct(value)
+        || SourceArrays.indexesVector(value)
         || SourceArrays.isSubscript(value)) {
       node.traits().add(SourceTrait.ARRAYS);
     }

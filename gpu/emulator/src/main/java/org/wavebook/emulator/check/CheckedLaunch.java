@@ -31,6 +31,9 @@ import org.wavebook.runtime.spi.Instrument;
  * verdict. Each instance is used once.
  */
 public final class CheckedLaunch {
+  /** The variable of wavebook/heap.h, which the checks see as one array. */
+  private static final String HEAP = "__wb_heap";
+
   private final Dispatch dispatch;
   private final Instrument.CheckRequest request;
   private final DeviceMemory memory;
@@ -97,6 +100,10 @@ public final class CheckedLaunch {
         findings.addAll(interleaved);
       }
       addStaticFindings();
+      if (entry.build().ir().reachedFrom(entry.metadata().symbol()).stream()
+          .anyMatch(symbol -> symbol.contains(HEAP))) {
+        findings.note("overruns and unwritten values in what the kernel gets from malloc or new");
+      }
       if (!request.nan()) {
         findings.note("NaNs and infinities (--nan)");
       }

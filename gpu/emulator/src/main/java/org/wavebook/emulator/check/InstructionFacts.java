@@ -73,6 +73,9 @@ final class InstructionFacts {
   /** If it is part of a division or of a maths function, a number for that operation; else 0. */
   final int mathsPlace;
 
+  /** Whether it is part of a library's maths function, whose branches are not the kernel's. */
+  final boolean isLibraryMaths;
+
   /** Whether it only moves, masks or selects bits. */
   final boolean isBitwise;
 
@@ -134,6 +137,7 @@ final class InstructionFacts {
         idiom == Idioms.Idiom.INDEXED || (effects.indexed() && !instruction.is(Trait.WRITES_MODE));
     SourceLocation location = instruction.location();
     mathsPlace = marks.contains(Mark.MATHS) ? location.line() << 12 | location.column() : 0;
+    isLibraryMaths = marks.contains(Mark.LIBRARY_MATHS);
     loadsIntoLds = instruction.loadsIntoLds();
     boolean stores = instruction.is(Trait.MAY_STORE);
     isVolatileStore = stores && !atomic && marks.contains(Mark.VOLATILE_STORE);

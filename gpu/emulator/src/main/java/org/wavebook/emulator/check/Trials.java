@@ -15,16 +15,28 @@ import org.wavebook.isa.number.NumberFormat;
 /**
  * Learns which bits of an instruction's results depend on garbage, by running it again on a twin
  * wave that has other garbage. The first trial flips each doubtful bit. Where that changes nothing,
- * as in {@code x < 0} or {@code x == 7}, further ones try the extremes and the other operand.
+ * as in {@code x < 0} or {@code x == 7}, further ones try the extremes and the other operand. Two
+ * operands that vary alike may cancel, as in {@code x - y}, so the last trials set them apart.
  */
 final class Trials {
   /** Large and finite as floats of each size, and as integers large and negative; and zero. */
   private static final int[] EXTREMES = {0x7b5a7b5a, 0xfb5afb5a, 0};
 
-  /** A flip, the extremes, and for a comparison equality in place and in the doubtful bytes. */
+  /**
+   * A flip, the extremes, and for a comparison the other operand: in place, in the doubtful bytes,
+   * less one and plus one.
+   */
   private static final int FIRST_EQUAL = 1 + EXTREMES.length;
 
-  private static final int COMPARING_TRIALS = FIRST_EQUAL + 2;
+  private static final int COMPARING_TRIALS = FIRST_EQUAL + 4;
+
+  /** The trials of the positive extreme and of zero. */
+  private static final int HIGH = 1;
+
+  private static final int ZERO = 3;
+
+  /** Two operands of 64 bits. */
+  private static final int MAX_APART = 4;
 
   private final LaunchDescription subject;
   private final Accesses accesses = new Accesses();
@@ -75,23 +87,49 @@ final class Trials {
     // A flip turns 0 into -1, whose products and sums may differ in only a few bits.
     int least = facts.isBitwise ? 1 : 2;
     for (int trial = 0; trial < trials && (trial < least || open != 0) && !branched; trial++) {
-      System.arraycopy(saved.s, 0, twin.s, 0, Wave.FIRST_CONSTANT);
-      for (int[] registers : List.of(reads, writes)) {
-        for (int register : registers) {
-          vary(own, register, trial);
-        }
-      }
+      varyAll(own, trial);
       if (trial >= FIRST_EQUAL) {
-        equate(own, facts, trial > FIRST_EQUAL);
+        int kind = trial - FIRST_EQUAL;
+        equate(own, facts, kind == 1, kind < 2 ? 0 : kind == 2 ? -1 : 1);
       }
-      runTwin(saved.pc);
-      branched = twin.pc != wave.pc;
-      otherLanes |= twin.exec() ^ wave.exec();
-      open &= ~compare(wave, facts.step.unit().isVector());
+      open &= ~attempt(wave, facts);
+    }
+    if (open != 0) {
+      setApart(own, wave, facts, open);
     }
     for (int i = 0; i < writes.length; i++) {
       own.setAll(writes[i], differences[i], origin);
     }
+  }
+
+  /**
+   * Gives each doubtful register in turn an extreme, and the others zero. Single bits are left
+   * alone, since {@code w ^ ((w ^ v) & bit)} has the same garbage on both sides.
+   */
+  private void setApart(UndefinedBits own, Wave wave, InstructionFacts facts, long lanes) {
+    int[] doubtful = Arrays.stream(reads).filter(r -> own.isInDoubt(r, lanes)).toArray();
+    for (int register :
+        doubtful.length < 2 || doubtful.length > MAX_APART ? new int[0] : doubtful) {
+      if (branched) {
+        return;
+      }
+      long chosen = 0;
+      for (long left = register < Effects.VGPR ? 1 : lanes; left != 0; left &= left - 1) {
+        int difference = own.difference(register, Long.numberOfTrailingZeros(left));
+        chosen |= UndefinedBits.isWholeBytes(difference) ? Long.lowestOneBit(left) : 0;
+      }
+      varyAll(own, ZERO);
+      vary(own, register, HIGH, chosen);
+      attempt(wave, facts);
+    }
+  }
+
+  /** Runs the twin, and returns the lanes in which it differs. */
+  private long attempt(Wave wave, InstructionFacts facts) {
+    runTwin(saved.pc);
+    branched = twin.pc != wave.pc;
+    otherLanes |= twin.exec() ^ wave.exec();
+    return compare(wave, facts.step.unit().isVector());
   }
 
   private void clear() {
@@ -113,14 +151,23 @@ final class Trials {
     return facts.step.unit().isVector() ? lanes & saved.exec() : lanes;
   }
 
-  private void vary(UndefinedBits own, int register, int trial) {
+  private void varyAll(UndefinedBits own, int trial) {
+    System.arraycopy(saved.s, 0, twin.s, 0, Wave.FIRST_CONSTANT);
+    for (int[] registers : List.of(reads, writes)) {
+      for (int register : registers) {
+        if (register >= Effects.VGPR) {
+          System.arraycopy(row(saved, register), 0, row(twin, register), 0, saved.lanes);
+        }
+        vary(own, register, trial, trial >= FIRST_EQUAL ? 0 : -1);
+      }
+    }
+  }
+
+  private void vary(UndefinedBits own, int register, int trial, long among) {
     boolean isVector = register >= Effects.VGPR;
     int[] from = isVector ? row(saved, register) : saved.s;
     int[] to = isVector ? row(twin, register) : twin.s;
-    if (isVector) {
-      System.arraycopy(from, 0, to, 0, saved.lanes);
-    }
-    long lanes = trial >= FIRST_EQUAL ? 0 : own.lanes[register] & (isVector ? saved.allLanes : 1);
+    long lanes = among & own.lanes[register] & (isVector ? saved.allLanes : 1);
     for (; lanes != 0; lanes &= lanes - 1) {
       int lane = Long.numberOfTrailingZeros(lanes);
       int at = isVector ? lane : register;
@@ -129,8 +176,8 @@ final class Trials {
     }
   }
 
-  /** Makes the doubtful bits of each side of a comparison those of the other side. */
-  private void equate(UndefinedBits own, InstructionFacts facts, boolean shifts) {
+  /** Makes the doubtful bits of each side of a comparison those of the other, plus a step. */
+  private void equate(UndefinedBits own, InstructionFacts facts, boolean shifts, int step) {
     List<Operand> operands = facts.step.instruction().operands();
     for (int side = 1; side <= 2; side++) {
       Operand other = plain(operands.get(operands.size() - 3 + side));
@@ -145,7 +192,7 @@ final class Trials {
           // A sum of garbage can have any value, although one trial changes only some of its bits.
           free = own.origin(register, facts.step).isComputed() ? UndefinedBits.span(free) : free;
           int wanted =
-              valueOf(other, facts, word, lane)
+              (valueOf(other, facts, word, lane) + (word == 0 ? step : 0))
                   << (shifts ? Integer.numberOfTrailingZeros(free) & 24 : 0);
           int at = isVector ? lane : register;
           to[at] ^= (to[at] ^ wanted) & free;

@@ -244,7 +244,10 @@ final class UnwrittenCheck {
     UndefinedBits own = doubts[number];
     wave.catchUp();
     trials.run(own, wave, facts, facts.isBitwise ? origin : origin.computed());
-    if (trials.branched) {
+    if (facts.isLibraryMaths && (trials.branched || trials.otherLanes != 0)) {
+      // The function is one operation, and the garbage reaches its result as data.
+      IntStream.of(facts.writes).forEach(own::forget);
+    } else if (trials.branched) {
       origin.report(reporter, number, facts.step, wave.exec(), "a branch");
     } else if (trials.otherLanes != 0) {
       origin.report(reporter, number, facts.step, trials.otherLanes, "which lanes are active");

@@ -10,13 +10,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.wavebook.compiler.api.EscapingArray;
-import org.wavebook.emulator.dispatch.Executable;
 import org.wavebook.emulator.dispatch.StrayAccesses;
 import org.wavebook.emulator.machine.AddressSpace;
 import org.wavebook.emulator.machine.Fault;
 import org.wavebook.emulator.machine.Region;
 import org.wavebook.emulator.observe.WorkItem;
-import org.wavebook.isa.abi.Elf;
 import org.wavebook.isa.instruction.Unit;
 import org.wavebook.runtime.Finding;
 
@@ -58,12 +56,8 @@ final class AliasSpace implements StrayAccesses {
   private int lastWindow;
   private volatile boolean exhausted;
 
-  /** {@code escaping} has the offset of each array's variable in the image of {@code entry}. */
-  AliasSpace(
-      LaunchInput input,
-      Rehearsal rehearsal,
-      Executable.Entry entry,
-      Map<EscapingArray, Long> escaping) {
+  /** {@code escaping} has the offset of each array's variable in the rehearsal's image. */
+  AliasSpace(LaunchInput input, Rehearsal rehearsal, Map<EscapingArray, Long> escaping) {
     this.input = input;
     this.rehearsal = rehearsal;
     MemorySegment image = rehearsal.image();
@@ -77,13 +71,11 @@ final class AliasSpace implements StrayAccesses {
             pointedTo.add(answer(query + (start << EscapingArray.ADDRESS_SHIFT)));
           }
         });
-    for (Elf.Pointer pointer : entry.codeObject().elf().pointers()) {
-      long target = entry.image() + pointer.target();
+    for (long pointer : rehearsal.pointers()) {
+      long target = image.get(JAVA_LONG_UNALIGNED, pointer);
       pointedTo.stream()
           .filter(alias -> target >= alias.start() && target <= alias.start() + alias.bytes())
-          .forEach(
-              alias ->
-                  image.set(JAVA_LONG_UNALIGNED, pointer.address(), target + alias.distance()));
+          .forEach(alias -> image.set(JAVA_LONG_UNALIGNED, pointer, target + alias.distance()));
     }
   }
 

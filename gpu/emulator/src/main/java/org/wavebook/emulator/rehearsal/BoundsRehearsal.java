@@ -66,7 +66,7 @@ public final class BoundsRehearsal {
                 ValueLayout.JAVA_LONG_UNALIGNED,
                 at + BoundsSite.SIZE,
                 new LaunchedArray(input, site.array()).bytes()));
-    AliasSpace aliases = new AliasSpace(input, rehearsal, recording, escaping);
+    AliasSpace aliases = new AliasSpace(input, rehearsal, escaping);
     String incomplete = rehearsal.run(_ -> Watch.nothing(input.dispatch), aliases);
     Stream<Finding> noted =
         sites.entrySet().stream()

@@ -54,6 +54,7 @@ public final class Rehearsal {
   /** The bases of the regions that have been copied. */
   private final Set<Long> copied = new HashSet<>();
 
+  private Set<Long> pointers = Set.of();
   private volatile boolean lacksInput;
 
   private Rehearsal(LaunchInput input, Executable.Entry entry, Arena arena) {
@@ -126,28 +127,16 @@ public final class Rehearsal {
     return memory;
   }
 
-  /** Variables keep their values, except those that hold addresses in their own code object. */
+  /** The offsets in the build's image of the variables' pointers into it. */
+  Set<Long> pointers() {
+    return pointers;
+  }
+
   private void copyVariables() {
-    Executable.Entry original = input.entry;
-    MemorySegment from = around(original.image()).data();
-    MemorySegment to = image();
-    Map<String, Elf.Symbol> own = new HashMap<>();
-    entry.codeObject().elf().symbols().forEach(symbol -> own.put(symbol.name(), symbol));
-    List<Elf.Pointer> pointers = original.codeObject().elf().pointers();
-    for (Elf.Symbol symbol : original.codeObject().elf().symbols()) {
-      Elf.Symbol twin = own.get(symbol.name());
-      if (twin != null
-          && twin.size() >= symbol.size()
-          && symbol.address() + symbol.size() <= from.byteSize()
-          && original.build().ir().definitions().containsKey(symbol.name())
-          && !symbol.isFunction()
-          && pointers.stream()
-              .noneMatch(
-                  p ->
-                      p.address() >= symbol.address()
-                          && p.address() < symbol.address() + symbol.size())) {
-        MemorySegment.copy(from, symbol.address(), to, twin.address(), symbol.size());
-      }
+    MemorySegment image = image();
+    if (entry.image() != input.entry.image()) {
+      pointers =
+          new VariableCopy(input.entry, entry).copy(around(input.entry.image()).data(), image);
     }
   }
 

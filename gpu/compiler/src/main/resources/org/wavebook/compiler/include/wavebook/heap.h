@@ -1,4 +1,4 @@
-// malloc, free, new and delete in device code.
+// malloc, free, new and delete in device code, and what virtual tables need of the C++ runtime.
 #pragma once
 
 #if defined(__AMDGCN__)
@@ -65,6 +65,11 @@ __WB_BUILTIN void* operator new(size_t, void* place) noexcept { return place; }
 __WB_BUILTIN void* operator new[](size_t, void* place) noexcept { return place; }
 __WB_BUILTIN void operator delete(void*, void*) noexcept {}
 __WB_BUILTIN void operator delete[](void*, void*) noexcept {}
+
+#if defined(__AMDGCN__)
+extern "C" __WB_BUILTIN void __cxa_pure_virtual() { __builtin_trap(); }
+extern "C" __WB_BUILTIN void __cxa_deleted_virtual() { __builtin_trap(); }
+#endif
 
 namespace std {
 using ::malloc, ::free;
