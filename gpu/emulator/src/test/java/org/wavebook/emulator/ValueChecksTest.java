@@ -43,6 +43,13 @@ class ValueChecksTest {
       constantIndex | OUT_OF_BOUNDS | at v[4] | int v[4] = {1, 2, 3, t}; out[t] = bad ? next(v, 3) : next(v, 2);
       vectorAsArray | OUT_OF_BOUNDS | byte 16 of v; v has 16 bytes | int4 v = ((int4*)in)[t % 4]; out[t] = ((int*)&v)[t % 4 + bad];
       vectorElement | OUT_OF_BOUNDS | vector[4]; vector has 4 elements | typedef int V __attribute__((ext_vector_type(4))); V v = ((V*)in)[t % 4]; out[t] = v[t % 4 + bad];
+      scalar | OUT_OF_BOUNDS | byte 4 of x; x has 4 bytes | int x = t; out[t] = bad ? next(&x, 0) : next(&x, -1);
+      literal | OUT_OF_BOUNDS | at string[4] | const char* p = "abc"; out[t] = p[t % 4 + bad];
+      unionMember | OUT_OF_BOUNDS | [2]; u. | union { long wide[4]; int few[2]; } u = {{t, 1, 2, 3}}; out[t] = u.few[t % 2 + bad];
+      heapBlock | OUT_OF_BOUNDS | byte 12 of a block from malloc or new; it has 12 bytes | int* volatile p = new int[3]{t, 1, 2}; out[t] = p[2 + bad]; delete[] p;
+      heapBlockFreed | OUT_OF_BOUNDS | that has been freed | int* volatile p = new int(t); delete p; int* volatile q = new int(1); out[t] = *(bad ? p : q); delete q;
+      heapBlockUnset | UNWRITTEN_GLOBAL | a block from malloc or new | Tagged* volatile p = new Tagged[2]; p[0].tag = p[0].value = t; ((Tagged*)out)[t] = p[bad]; delete[] p;
+      twoFlags | UNWRITTEN_LDS | Nothing has written | __shared__ bool p[64], q[64]; if (t >= bad) p[t] = q[t] = t & 1; __syncthreads(); out[t] = p[63 - t] != q[63 - t];
       recursive | OUT_OF_BOUNDS | at v[4]; v has 4 elements | int v[4] = {1, 2, 3, t}, w[4] = {t}; out[t] = walk(v, 3 + bad) + walk(w, 2);
       callersFrame | OUT_OF_BOUNDS | at own[4] | int v[4] = {1, 2, 3, t}; out[t] = descend(v, 3, 3 + bad);
       indirect | OUT_OF_BOUNDS | at a[64] | __shared__ int a[64], b[64]; a[t] = b[t] = t; __syncthreads(); out[t] = (in[t] & 1 ? next : walk)(a, t == 1 ? 62 + bad : 0) + b[63 - t];
@@ -135,12 +142,18 @@ class ValueChecksTest {
   }
 
   @Test
-  void verdictSaysThatBlocksOfTheHeapAreNotChecked() {
+  void blockFromAnEarlierLaunchCanBeFreedUnderTheChecks() {
     Machine machine = Machine.of("gfx942");
-    Kernel kernel =
-        machine.hip("__global__ void k(long* out) { *out = (long)malloc(8); }").kernel("k");
-    assertThat(kernel.grid(1).block(1).check(machine.device().longs(1)).unchecked())
-        .anyMatch(note -> note.contains("malloc or new"));
+    Program program =
+        machine.hip(
+            """
+            __global__ void make(long* p) { *p = (long)malloc(8); }
+            __global__ void drop(long* p) { free((void*)*p); }""");
+    var pointer = machine.device().longs(1);
+    program.kernel("make").grid(1).block(1).launch(pointer);
+    Launch drop = program.kernel("drop").grid(1).block(1);
+    assertThat(drop.check(pointer).toString()).contains("no findings").doesNotContain("since");
+    assertThat(drop.check(pointer).findings()).map(Finding::kind).containsExactly(Kind.FAULT);
   }
 
   @Test

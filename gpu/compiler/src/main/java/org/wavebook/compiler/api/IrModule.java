@@ -29,9 +29,9 @@ public record IrModule(
 
   /** Something in a kernel's source that the checks need a build of their own to judge. */
   public enum SourceTrait {
-    /** An array in LDS, on the stack, in a device variable or in a struct; or a local struct. */
+    /** An array, or a variable whose address is taken. */
     ARRAYS,
-    /** A local variable that some path may read before it is set. */
+    /** A local variable that some path may read before it is set, or a block of the heap. */
     UNSET_VARIABLES,
     /** A struct, a vector or a {@code memcpy}, of which only a part need have been written. */
     AGGREGATES

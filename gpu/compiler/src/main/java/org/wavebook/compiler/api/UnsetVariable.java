@@ -12,6 +12,9 @@ import java.util.Optional;
  * @param name "" if it has none
  */
 public record UnsetVariable(int number, boolean isArray, boolean hasMembers, String name) {
+  /** The name of the one that fills each block from the {@link DeviceHeap}. */
+  public static final String HEAP = "(heap)";
+
   private static final String PREFIX = "wavebook.unset.";
 
   /** The symbol of the device variable. */

@@ -4,13 +4,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.bytedeco.javacpp.PointerPointer;
 import org.bytedeco.llvm.LLVM.LLVMBuilderRef;
 import org.bytedeco.llvm.LLVM.LLVMContextRef;
@@ -45,17 +43,11 @@ final class ArrayAliases {
     i64 = LLVM.LLVMInt64TypeInContext(context);
   }
 
-  /** The arrays from which {@link PointerOrigins} cannot trace every pointer. */
-  static Set<LLVMValueRef> escaping(LLVMModuleRef module) {
-    return Stream.concat(
-            Ir.variables(module).stream(),
-            Ir.functions(module).stream()
-                .flatMap(f -> Stream.concat(Ir.parameters(f).stream(), Ir.locals(f).stream())))
-        .filter(object -> SourceArrays.hasBounds(object) && escapes(object))
-        .collect(Collectors.toCollection(LinkedHashSet::new));
-  }
-
-  private static boolean escapes(LLVMValueRef array) {
+  /** Whether {@link PointerOrigins} cannot trace every pointer that is made from an array. */
+  static boolean escapes(LLVMValueRef array) {
+    LLVMTypeRef type = SourceArrays.typeOf(array);
+    // A library takes the address of a scalar only for a result, as sincos does.
+    boolean isScalar = type != null && !SourceArrays.hasArray(type);
     List<LLVMValueRef> pointers = new ArrayList<>(List.of(array));
     Set<LLVMValueRef> seen = new HashSet<>(pointers);
     for (int i = 0; i < pointers.size(); i++) {
@@ -67,7 +59,7 @@ final class ArrayAliases {
             }
           }
           default -> {
-            if (handsOn(user, pointers.get(i))) {
+            if (handsOn(user, pointers.get(i)) && !(isScalar && SourceArrays.callsLibrary(user))) {
               return true;
             }
           }

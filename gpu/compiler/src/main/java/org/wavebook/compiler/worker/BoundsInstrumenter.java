@@ -2,10 +2,12 @@ package org.wavebook.compiler.worker;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.bytedeco.javacpp.PointerPointer;
 import org.bytedeco.llvm.LLVM.LLVMBuilderRef;
@@ -42,6 +44,7 @@ final class BoundsInstrumenter {
   private final LLVMTypeRef i64;
   private final LLVMBuilderRef builder;
   private final IrReader reader;
+  private final Set<LLVMValueRef> bounded;
   private final Set<LLVMValueRef> escaping;
   private int sites;
 
@@ -51,11 +54,22 @@ final class BoundsInstrumenter {
     layout = LLVM.LLVMGetModuleDataLayout(module);
     i64 = LLVM.LLVMInt64TypeInContext(LLVM.LLVMGetModuleContext(module));
     builder = LLVM.LLVMCreateBuilderInContext(LLVM.LLVMGetModuleContext(module));
-    escaping = ArrayAliases.escaping(module);
+    List<LLVMValueRef> objects =
+        Stream.concat(
+                Ir.variables(module).stream(),
+                Ir.functions(module).stream().flatMap(f -> Stream.concat(Ir.parameters(f).stream(), Ir.locals(f).stream())))
+            .filter(SourceArrays::hasBounds)
+            .toList();
+    bounded = Set.copyOf(objects);
+    escaping = objects.stream().filter(ArrayAliases::escapes).collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
   /** Takes a front end's module, and the most work-items that a block will have on each axis. */
   static void apply(BackEnd backEnd, IrReader reader, List<Integer> block) throws IOException {
+    // Under this name a literal is an array like any other.
+    Ir.variables(backEnd.module()).stream()
+        .filter(SourceArrays::isOwnLiteral)
+        .forEach(literal -> LLVM.LLVMSetValueName(literal, Ir.name(literal).replace(".", "") + ".string"));
     inlineKeepingArrays(backEnd);
     List<LLVMValueRef> functions = Ir.functions(backEnd.module());
     BoundsInstrumenter instrumenter = new BoundsInstrumenter(backEnd.module(), reader);
@@ -86,7 +100,7 @@ final class BoundsInstrumenter {
     LLVMBuilderRef builder = LLVM.LLVMCreateBuilderInContext(context);
     for (LLVMValueRef function : Ir.functions(backEnd.module())) {
       for (LLVMValueRef array :
-          Ir.locals(function).stream().filter(SourceArrays::hasBounds).toList()) {
+          Ir.locals(function).stream().filter(BoundsInstrumenter::isHeld).toList()) {
         LLVM.LLVMPositionBuilderBefore(builder, Ir.pastAllocas(array));
         try (var arguments = new PointerPointer<>(1).put(0, array)) {
           LLVM.LLVMBuildCall2(builder, type, hold, arguments, 1, "");
@@ -97,6 +111,12 @@ final class BoundsInstrumenter {
     backEnd.inlineAndPromote();
     Ir.users(hold).forEach(LLVM::LLVMInstructionEraseFromParent);
     LLVM.LLVMDeleteFunction(hold);
+  }
+
+  /** A pointer is followed only once the variable that holds it has become a value. */
+  private static boolean isHeld(LLVMValueRef alloca) {
+    LLVMTypeRef type = LLVM.LLVMGetAllocatedType(alloca);
+    return SourceArrays.hasBounds(alloca) && (SourceArrays.hasArray(type) || !SourceArrays.hasPointer(type));
   }
 
   /** Most indices come from a work-item's id, so this lets the optimiser drop most tests. */
@@ -241,9 +261,9 @@ final class BoundsInstrumenter {
   private void testVariables(Access access, PointerOrigins origins) {
     List<LLVMValueRef> arrays =
         origins.objects.stream()
-            .filter(o -> SourceArrays.hasBounds(o) || SourceArrays.isLocalStruct(o))
+            .filter(bounded::contains)
             .toList();
-    if (arrays.isEmpty() || origins.steps.stream().noneMatch(BoundsInstrumenter::isIndexing)) {
+    if (arrays.isEmpty() || (origins.steps.stream().noneMatch(BoundsInstrumenter::isIndexing) && arrays.stream().allMatch(array -> startHolds(array, access.bytes())))) {
       return;
     } else if (origins.steps.size() > MAX_STEPS) {
       escaping.addAll(arrays);
@@ -315,6 +335,13 @@ final class BoundsInstrumenter {
     LLVMValueRef bytes =
         LLVM.LLVMBuildSub(builder, number.apply(access.pointer()), number.apply(start), "");
     return LLVM.LLVMBuildIntCast2(builder, bytes, i64, 1, "");
+  }
+
+  /** Whether an access at the start of an array needs no test. The launch guards a buffer's. */
+  private boolean startHolds(LLVMValueRef array, LLVMValueRef bytes) {
+    BoundedArray described = SourceArrays.describe(array, layout);
+    return LLVM.LLVMIsAConstantInt(bytes) != null
+        && (described.bytes() == 0 || LLVM.LLVMConstIntGetZExtValue(bytes) <= described.bytes());
   }
 
   private static boolean isIndexing(LLVMValueRef value) {

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -17,6 +18,8 @@ import org.bytedeco.llvm.LLVM.LLVMTypeRef;
 import org.bytedeco.llvm.LLVM.LLVMValueRef;
 import org.bytedeco.llvm.global.LLVM;
 import org.wavebook.compiler.api.CopyMarker;
+import org.wavebook.compiler.api.DeviceHeap;
+import org.wavebook.compiler.api.UnsetVariable;
 
 /**
  * Makes the machine code show what each store was in the source. A copy, of a struct, a vector or
@@ -58,13 +61,16 @@ final class CopyBrackets {
     CopyBrackets brackets = new CopyBrackets(backEnd.module(), layouts);
     try {
       brackets.instructions().forEach(brackets::prepare);
-      backEnd.inlineAndPromote();
       LLVMValueRef marker =
           Ir.addOpaqueVariable(
               backEnd.module(),
               LLVM.LLVMConstNull(brackets.bytes(CopyMarker.BYTES)),
               CopyMarker.SYMBOL);
       LLVM.LLVMSetAlignment(marker, CopyMarker.MEMBER);
+      brackets.instructions().stream()
+          .filter(instruction -> DeviceHeap.isAllocator(Ir.callee(instruction)))
+          .forEach(allocation -> brackets.fillBlock(allocation, marker));
+      backEnd.inlineAndPromote();
       brackets.instructions().forEach(instruction -> brackets.finish(instruction, marker));
       brackets.intrinsics.keySet().forEach(LLVM::LLVMDeleteFunction);
       backEnd.run("function(sroa,adce)");
@@ -102,6 +108,29 @@ final class CopyBrackets {
     } else if (isArithmetic(instruction)) {
       LLVM.LLVMSetMetadata(instruction, computes, node(LLVM.LLVMConstNull(bytes(0))));
     }
+  }
+
+  /** Stores garbage in a new block of the heap, as a copy that has a written byte elsewhere. */
+  private void fillBlock(LLVMValueRef allocation, LLVMValueRef marker) {
+    LLVMValueRef zero = LLVM.LLVMConstNull(LLVM.LLVMInt8TypeInContext(context));
+    String symbol = new UnsetVariable(0, false, true, UnsetVariable.HEAP).symbol();
+    LLVMValueRef filling =
+        Objects.requireNonNullElseGet(
+            LLVM.LLVMGetNamedGlobal(module, symbol), () -> Ir.addOpaqueVariable(module, zero, symbol));
+    LLVMValueRef asked = LLVM.LLVMGetOperand(allocation, 0);
+    LLVM.LLVMPositionBuilderBefore(builder, LLVM.LLVMGetNextInstruction(allocation));
+    LLVMValueRef bytes =
+        LLVM.LLVMBuildSelect(
+            builder, LLVM.LLVMBuildIsNull(builder, allocation, ""), LLVM.LLVMConstNull(LLVM.LLVMTypeOf(asked)), asked, "");
+    LLVMValueRef garbage = LLVM.LLVMBuildLoad2(builder, LLVM.LLVMTypeOf(zero), filling, "");
+    LLVMValueRef fill = LLVM.LLVMBuildMemSet(builder, allocation, garbage, bytes, 1);
+    makeVolatile(fill);
+    bracket(fill, marker);
+    LLVM.LLVMSetVolatile(LLVM.LLVMBuildStore(builder, zero, marker), 1);
+  }
+
+  private void makeVolatile(LLVMValueRef intrinsic) {
+    LLVM.LLVMSetOperand(intrinsic, 3, LLVM.LLVMConstAllOnes(LLVM.LLVMInt1TypeInContext(context)));
   }
 
   /** Has a short copy read from a variable of its own. */
@@ -163,7 +192,7 @@ final class CopyBrackets {
 
   /** A struct on either side decides over the scalars that it is kept in. */
   private void finishTransfer(LLVMValueRef copy, LLVMValueRef marker) {
-    LLVM.LLVMSetOperand(copy, 3, LLVM.LLVMConstAllOnes(LLVM.LLVMInt1TypeInContext(context)));
+    makeVolatile(copy);
     LLVMValueRef source = LLVM.LLVMGetOperand(copy, 1);
     LLVMValueRef noted = LLVM.LLVMGetMetadata(copy, sourceType);
     Optional<LLVMTypeRef> element =

@@ -69,8 +69,7 @@ final class IrMarks {
 
   private static boolean isLibraryMaths(LLVMValueRef call) {
     LLVMValueRef callee = LLVM.LLVMGetCalledValue(call);
-    return LLVM.LLVMIsAFunction(callee) != null
-        && (LLVM.LLVMGetSubprogram(callee) == null || IrReader.isInDeviceHeader(callee))
+    return (SourceArrays.callsLibrary(call) || Ir.callee(call).startsWith("llvm."))
         && Ir.parameters(callee).stream()
             .allMatch(p -> LLVM.LLVMGetTypeKind(LLVM.LLVMTypeOf(p)) != LLVM.LLVMPointerTypeKind);
   }

@@ -10,6 +10,7 @@ import org.bytedeco.llvm.LLVM.LLVMValueRef;
 import org.bytedeco.llvm.global.LLVM;
 import org.jspecify.annotations.Nullable;
 import org.wavebook.compiler.api.BoundedArray;
+import org.wavebook.compiler.api.DeviceHeap;
 
 /** Tells which values of a front end's module are arrays with bounds, and describes them. */
 final class SourceArrays {
@@ -23,31 +24,60 @@ final class SourceArrays {
 
   private SourceArrays() {}
 
-  /** Whether it is a variable with an array, any variable in LDS, or a kernel's pointer. */
+  /**
+   * Whether it is a kernel's pointer, a variable in LDS, or another variable that has an array or
+   * whose address is taken.
+   */
   static boolean hasBounds(LLVMValueRef object) {
-    if (LLVM.LLVMIsAAllocaInst(object) != null) {
-      return Ir.isConstant(LLVM.LLVMGetOperand(object, 0), 1)
-          && hasArray(LLVM.LLVMGetAllocatedType(object));
-    } else if (LLVM.LLVMIsAArgument(object) != null) {
-      return Ir.isKernel(LLVM.LLVMGetParamParent(object))
+    LLVMTypeRef type = typeOf(object);
+    if (type == null) {
+      return LLVM.LLVMIsAArgument(object) != null
+          && Ir.isKernel(LLVM.LLVMGetParamParent(object))
           && (space(object) <= GLOBAL || space(object) == LDS);
-    } else if (LLVM.LLVMIsAGlobalVariable(object) == null) {
-      return false;
+    } else if (LLVM.LLVMIsAAllocaInst(object) != null) {
+      return Ir.isConstant(LLVM.LLVMGetOperand(object, 0), 1)
+          && (hasArray(type) || (isAddressTaken(object, type) && !IrReader.isInDeviceHeader(Ir.functionOf(object))));
     }
-    LLVMTypeRef type = LLVM.LLVMGlobalGetValueType(object);
     return space(object) == LDS
         || ((space(object) == GLOBAL || space(object) == CONSTANT)
             && Ir.isDefined(object)
-            && hasArray(type)
             && !(Ir.isArray(type) && LLVM.LLVMGetArrayLength2(type) == 0)
-            && !COMPILERS_OWN.matcher(Ir.name(object)).lookingAt());
+            && !COMPILERS_OWN.matcher(Ir.name(object)).lookingAt()
+            && !DeviceHeap.isVariable(Ir.name(object))
+            && (hasArray(type) || isAddressTaken(object, type)));
   }
 
-  /** Code indexes such a variable through a cast, as it does the members of a {@code float4}. */
-  static boolean isLocalStruct(LLVMValueRef object) {
-    return LLVM.LLVMIsAAllocaInst(object) != null
-        && Ir.isConstant(LLVM.LLVMGetOperand(object, 0), 1)
-        && Ir.isStruct(LLVM.LLVMGetAllocatedType(object));
+  /** Whether code does more with a variable than to load and store it as what it is. */
+  private static boolean isAddressTaken(LLVMValueRef pointer, LLVMTypeRef type) {
+    return Ir.users(pointer).stream()
+        .anyMatch(
+            user ->
+                switch (Ir.opcode(user)) {
+                  case LLVM.LLVMAddrSpaceCast -> isAddressTaken(user, type);
+                  case LLVM.LLVMLoad -> !LLVM.LLVMTypeOf(user).equals(type);
+                  case LLVM.LLVMStore ->
+                      LLVM.LLVMGetOperand(user, 0).equals(pointer)
+                          || !LLVM.LLVMTypeOf(LLVM.LLVMGetOperand(user, 0)).equals(type);
+                  case LLVM.LLVMCall -> !Ir.callee(user).startsWith("llvm.lifetime") && !callsLibrary(user);
+                  default -> LLVM.LLVMIsAInstruction(user) != null || LLVM.LLVMIsAConstantExpr(user) != null;
+                });
+  }
+
+  /** Whether an instruction calls a function of Wavebook's headers or of the device libraries. */
+  static boolean callsLibrary(LLVMValueRef instruction) {
+    LLVMValueRef callee =
+        LLVM.LLVMIsACallInst(instruction) == null ? null : LLVM.LLVMIsAFunction(LLVM.LLVMGetCalledValue(instruction));
+    return callee != null
+        && LLVM.LLVMGetIntrinsicID(callee) == 0
+        && (LLVM.LLVMGetSubprogram(callee) == null || IrReader.isInDeviceHeader(callee));
+  }
+
+  /** Whether it is a string literal that is not only given to such functions, as a format is. */
+  static boolean isOwnLiteral(LLVMValueRef value) {
+    return LLVM.LLVMIsAGlobalVariable(value) != null
+        && Ir.name(value).startsWith(".str")
+        && Ir.usingInstructions(value)
+            .anyMatch(user -> !callsLibrary(user) && !IrReader.isInDeviceHeader(Ir.functionOf(user)));
   }
 
   /** Takes a variable, or a kernel's pointer. */
@@ -112,14 +142,20 @@ final class SourceArrays {
         && Ir.isStruct(LLVM.LLVMGetGEPSourceElementType(value));
   }
 
+  /** Whether an array within a variable of this type is a member, and no row of the variable. */
   static boolean hasMember(LLVMTypeRef type, LLVMTypeRef wanted) {
     return Ir.isArray(type)
-        ? hasMember(LLVM.LLVMGetElementType(type), wanted)
-        : Ir.members(type).stream()
-            .anyMatch(member -> member.equals(wanted) || hasMember(member, wanted));
+        ? !type.equals(wanted) && hasMember(LLVM.LLVMGetElementType(type), wanted)
+        : Ir.isStruct(type);
   }
 
-  private static boolean hasArray(LLVMTypeRef type) {
+  static boolean hasPointer(LLVMTypeRef type) {
+    return LLVM.LLVMGetTypeKind(type) == LLVM.LLVMPointerTypeKind
+        || (Ir.isArray(type) && hasPointer(LLVM.LLVMGetElementType(type)))
+        || Ir.members(type).stream().anyMatch(SourceArrays::hasPointer);
+  }
+
+  static boolean hasArray(LLVMTypeRef type) {
     return Ir.isArray(type) || Ir.members(type).stream().anyMatch(SourceArrays::hasArray);
   }
 

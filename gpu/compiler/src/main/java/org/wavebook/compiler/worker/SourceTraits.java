@@ -10,6 +10,7 @@ import java.util.Set;
 import org.bytedeco.llvm.LLVM.LLVMModuleRef;
 import org.bytedeco.llvm.LLVM.LLVMValueRef;
 import org.bytedeco.llvm.global.LLVM;
+import org.wavebook.compiler.api.DeviceHeap;
 import org.wavebook.compiler.api.IrModule.SourceTrait;
 
 /** Finds the {@link SourceTrait}s of the kernels of a front end's module. */
@@ -54,10 +55,13 @@ final class SourceTraits {
 
   private static void note(LLVMValueRef value, Node node) {
     if (SourceArrays.hasBounds(value)
-        || SourceArrays.isLocalStruct(value)
+        || SourceArrays.isOwnLiteral(value)
         || SourceArrays.indexesVector(value)
         || SourceArrays.isSubscript(value)) {
       node.traits().add(SourceTrait.ARRAYS);
+    }
+    if (LLVM.LLVMIsAGlobalVariable(value) != null && DeviceHeap.isVariable(Ir.name(value))) {
+      node.traits().addAll(EnumSet.allOf(SourceTrait.class));
     }
     if (isAboutAggregate(value)) {
       node.traits().add(SourceTrait.AGGREGATES);

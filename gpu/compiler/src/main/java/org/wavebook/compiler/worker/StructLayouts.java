@@ -27,12 +27,16 @@ final class StructLayouts {
   /** The members that the code names. */
   private final Set<Member> selected;
 
+  /** Code reaches those at the start of a struct without naming a member. */
+  private final boolean hasBitFields;
+
   StructLayouts(LLVMModuleRef module) {
     layout = LLVM.LLVMGetModuleDataLayout(module);
     i8 = LLVM.LLVMInt8TypeInContext(LLVM.LLVMGetModuleContext(module));
+    List<LLVMValueRef> instructions = Ir.functions(module).stream().flatMap(function -> Ir.instructions(function).stream()).toList();
+    hasBitFields = instructions.stream().anyMatch(each -> Ir.name(each).startsWith("bf."));
     selected =
-        Ir.functions(module).stream()
-            .flatMap(function -> Ir.instructions(function).stream())
+        instructions.stream()
             .filter(SourceArrays::selectsMember)
             .map(
                 gep ->
@@ -84,8 +88,8 @@ final class StructLayouts {
     BytePointer name = LLVM.LLVMGetStructName(type);
     boolean isUnion = name != null && name.getString().startsWith("union.");
     return IntStream.range(0, members.size())
-        // Clang spells some padding as bytes, which no code names.
-        .filter(i -> i == 0 || !isBytes(members.get(i)) || selected.contains(new Member(type, i)))
+        // Clang spells some padding, and empty structs, as bytes that no code names.
+        .filter(i -> (i == 0 && (hasBitFields || isUnion)) || !isBytes(members.get(i)) || selected.contains(new Member(type, i)))
         .filter(i -> !required || !(isUnion || (members.size() > 1 && Ir.isArray(members.get(i)))))
         .boxed()
         .flatMap(

@@ -32,8 +32,6 @@ import org.wavebook.runtime.spi.Instrument;
  */
 public final class CheckedLaunch {
   /** The variable of wavebook/heap.h, which the checks see as one array. */
-  private static final String HEAP = "__wb_heap";
-
   private final Dispatch dispatch;
   private final Instrument.CheckRequest request;
   private final DeviceMemory memory;
@@ -100,10 +98,6 @@ public final class CheckedLaunch {
         findings.addAll(interleaved);
       }
       addStaticFindings();
-      if (entry.build().ir().reachedFrom(entry.metadata().symbol()).stream()
-          .anyMatch(symbol -> symbol.contains(HEAP))) {
-        findings.note("overruns and unwritten values in what the kernel gets from malloc or new");
-      }
       if (!request.nan()) {
         findings.note("NaNs and infinities (--nan)");
       }
@@ -173,7 +167,7 @@ public final class CheckedLaunch {
       }
       return Optional.of(
           new Rehearsal.Outcome(
-              List.of(), String.valueOf(unable.getMessage()).lines().findFirst().orElse("")));
+              List.of(), String.valueOf(unable.getMessage()).lines().findFirst().orElse("").replaceFirst("(\\. It said)?[.:]$", "")));
     }
     return rehearse.apply(build);
   }

@@ -103,8 +103,9 @@ final class Trials {
   }
 
   /**
-   * Gives each doubtful register in turn an extreme, and the others zero. Single bits are left
-   * alone, since {@code w ^ ((w ^ v) & bit)} has the same garbage on both sides.
+   * Gives each doubtful register in turn an extreme, and the others zero. Single bits from one read
+   * are left alone, since {@code w ^ ((w ^ v) & bit)} has the same garbage on both sides; those from
+   * different reads are flipped in turn.
    */
   private void setApart(UndefinedBits own, Wave wave, InstructionFacts facts, long lanes) {
     int[] doubtful = Arrays.stream(reads).filter(r -> own.isInDoubt(r, lanes)).toArray();
@@ -121,6 +122,13 @@ final class Trials {
       varyAll(own, ZERO);
       vary(own, register, HIGH, chosen);
       attempt(wave, facts);
+      GarbageOrigin origin = own.origin(register, facts.step).computed();
+      if (!branched
+          && Arrays.stream(doubtful).filter(r -> own.origin(r, facts.step).computed().equals(origin)).count() == 1) {
+        varyAll(own, FIRST_EQUAL);
+        vary(own, register, 0, -1);
+        attempt(wave, facts);
+      }
     }
   }
 

@@ -7,16 +7,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.wavebook.compiler.api.EscapingArray;
 import org.wavebook.emulator.dispatch.StrayAccesses;
 import org.wavebook.emulator.machine.AddressSpace;
-import org.wavebook.emulator.machine.Fault;
 import org.wavebook.emulator.machine.Region;
-import org.wavebook.emulator.observe.WorkItem;
-import org.wavebook.isa.instruction.Unit;
-import org.wavebook.runtime.Finding;
 
 /**
  * Gives each {@link EscapingArray} of a rehearsal its alias, and holds each access there against
@@ -40,9 +35,6 @@ final class AliasSpace implements StrayAccesses {
    */
   private record Alias(LaunchedArray array, long bytes, long start, long distance) {}
 
-  private record Violation(long block, Finding finding) {}
-
-  private final LaunchInput input;
   private final Rehearsal rehearsal;
   private final List<LaunchedArray> arrays = new ArrayList<>();
 
@@ -52,13 +44,13 @@ final class AliasSpace implements StrayAccesses {
   /** By the flat address of each window; that of an alias in global memory is its region's base. */
   private final Map<Long, Alias> windows = new ConcurrentHashMap<>();
 
-  private final Map<Integer, Violation> byLine = new ConcurrentHashMap<>();
+  private final Violations violations;
   private int lastWindow;
   private volatile boolean exhausted;
 
   /** {@code escaping} has the offset of each array's variable in the rehearsal's image. */
-  AliasSpace(LaunchInput input, Rehearsal rehearsal, Map<EscapingArray, Long> escaping) {
-    this.input = input;
+  AliasSpace(LaunchInput input, Rehearsal rehearsal, Map<EscapingArray, Long> escaping, Violations violations) {
+    this.violations = violations;
     this.rehearsal = rehearsal;
     MemorySegment image = rehearsal.image();
     List<Alias> pointedTo = new ArrayList<>();
@@ -148,30 +140,10 @@ final class AliasSpace implements StrayAccesses {
   }
 
   private void test(Stray stray, Alias alias) {
-    Fault.BadAccess access = stray.access();
-    long offset = access.address() - alias.distance() - alias.start();
-    // A compiler may widen a scalar load past what it uses.
-    int bytes = stray.instruction().opcode().unit() == Unit.SCALAR_MEMORY ? 1 : access.bytes();
-    if (offset >= 0 && offset + bytes <= alias.bytes()) {
-      return;
+    long offset = stray.access().address() - alias.distance() - alias.start();
+    if (!Violations.isWithin(stray, offset, alias.bytes())) {
+      violations.add(stray, (line, item) -> alias.array().violation(offset, stray.access().isWrite(), line, item));
     }
-    int line = stray.instruction().line();
-    WorkItem who = new WorkItem(input.dispatch, stray.item(), stray.block());
-    byLine.compute(
-        line,
-        (_, first) ->
-            first != null && first.block() <= stray.block()
-                ? first
-                : new Violation(
-                    stray.block(),
-                    alias
-                        .array()
-                        .violation(offset, access.isWrite(), line, who.id(), who.block())));
-  }
-
-  /** The first of each line. */
-  Stream<Finding> violations() {
-    return byLine.values().stream().map(Violation::finding);
   }
 
   /** Why some array had no alias, or "". */

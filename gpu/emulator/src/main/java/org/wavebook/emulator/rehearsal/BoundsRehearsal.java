@@ -3,14 +3,18 @@ package org.wavebook.emulator.rehearsal;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.wavebook.compiler.api.BoundsSite;
+import org.wavebook.compiler.api.DeviceHeap;
 import org.wavebook.compiler.api.EscapingArray;
 import org.wavebook.compiler.api.Flags;
 import org.wavebook.emulator.dispatch.Executable;
+import org.wavebook.emulator.dispatch.StrayAccesses;
 import org.wavebook.emulator.observe.Watch;
+import org.wavebook.emulator.observe.WorkItem;
 import org.wavebook.runtime.Finding;
 import org.wavebook.runtime.spi.Dim;
 
@@ -26,6 +30,7 @@ public final class BoundsRehearsal {
   private final Map<BoundsSite, Long> sites;
 
   private final Map<EscapingArray, Long> escaping;
+  private final boolean hasHeap;
 
   /** Takes a build with {@link Flags#RECORD_BOUNDS}. */
   public BoundsRehearsal(LaunchInput input, Executable.Entry recording) {
@@ -33,16 +38,17 @@ public final class BoundsRehearsal {
     this.recording = recording;
     sites = Rehearsal.symbols(recording, BoundsSite::of);
     escaping = Rehearsal.symbols(recording, EscapingArray::of);
+    hasHeap = recording.build().ir().reachedFrom(recording.metadata().symbol()).stream().anyMatch(DeviceHeap::isVariable);
   }
 
   /** Whether the optimiser has left a test that can fail. */
   public boolean canFindAny() {
-    return arrays().findAny().isPresent();
+    return hasHeap || arrays().findAny().isPresent();
   }
 
   /** Whether one can fail although the launch itself has no fault. */
   public boolean canFindWithoutFault() {
-    return !arrays().allMatch(LaunchedArray::isAllOfLds);
+    return hasHeap || !arrays().allMatch(LaunchedArray::isAllOfLds);
   }
 
   private Stream<LaunchedArray> arrays() {
@@ -66,14 +72,17 @@ public final class BoundsRehearsal {
                 ValueLayout.JAVA_LONG_UNALIGNED,
                 at + BoundsSite.SIZE,
                 new LaunchedArray(input, site.array()).bytes()));
-    AliasSpace aliases = new AliasSpace(input, rehearsal, escaping);
-    String incomplete = rehearsal.run(_ -> Watch.nothing(input.dispatch), aliases);
+    Violations atAliases = new Violations(input.dispatch);
+    AliasSpace aliases = new AliasSpace(input, rehearsal, escaping, atAliases);
+    StrayAccesses blocks =
+        rehearsal.prepareHeap(DeviceHeap.ALIASED).<StrayAccesses>map(units -> new HeapAliases(units, atAliases)).orElse(_ -> null);
+    String incomplete = rehearsal.run(_ -> Watch.nothing(input.dispatch), List.of(aliases, blocks));
     Stream<Finding> noted =
         sites.entrySet().stream()
             .sorted(Comparator.comparingInt(site -> site.getKey().number()))
             .flatMap(site -> violation(site.getKey(), image.asSlice(site.getValue())).stream());
     return new Rehearsal.Outcome(
-        Stream.concat(noted, aliases.violations()).toList(),
+        Stream.concat(noted, atAliases.all()).toList(),
         incomplete.isEmpty() ? aliases.incomplete() : incomplete);
   }
 
@@ -86,8 +95,7 @@ public final class BoundsRehearsal {
                     variable.get(ValueLayout.JAVA_LONG_UNALIGNED, BoundsSite.OFFSET),
                     site.writes(),
                     site.line(),
-                    ids(variable, BoundsSite.WORK_ITEM),
-                    ids(variable, BoundsSite.BLOCK)));
+                    new WorkItem(input.dispatch, ids(variable, BoundsSite.WORK_ITEM), ids(variable, BoundsSite.BLOCK))));
   }
 
   private static Dim ids(MemorySegment variable, long at) {

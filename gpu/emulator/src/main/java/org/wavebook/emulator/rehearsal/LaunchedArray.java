@@ -5,11 +5,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
 import org.wavebook.compiler.api.BoundedArray;
-import org.wavebook.emulator.observe.Places;
 import org.wavebook.emulator.observe.SourceTerms;
 import org.wavebook.emulator.observe.WorkItem;
 import org.wavebook.runtime.Finding;
-import org.wavebook.runtime.spi.Dim;
 import org.wavebook.runtime.spi.Dispatch;
 
 /** An array of the source, with the size and the names that it has in one launch. */
@@ -54,30 +52,23 @@ record LaunchedArray(LaunchInput launch, BoundedArray array) {
   }
 
   /** The finding for an access that starts so many bytes into it, and does not stay inside. */
-  Finding violation(long start, boolean writes, int line, Dim item, Dim block) {
+  Finding violation(long start, boolean writes, int line, WorkItem item) {
     String name =
         buffer()
             .map(Dispatch.Pointer::parameter)
             .orElse(array.name().isEmpty() ? "an array" : array.name());
-    boolean isRow = array.kind() == BoundedArray.Kind.ROW;
-    long stride = isRow ? Math.max(array.strides().getFirst(), 1) : 1;
-    return new Finding(
-        Finding.Kind.OUT_OF_BOUNDS,
+    if (array.kind() == BoundedArray.Kind.ROW) {
+      long stride = Math.max(array.strides().getFirst(), 1);
+      String place =
+          "at element %s of a row of %s; a row has %s elements".formatted(start / stride, name, bytes() / stride);
+      return Violations.finding(line, writes, place, item, "");
+    }
+    return Violations.finding(
         line,
-        "A %s out of bounds, at %s.\n  in work-item %s of block %s%s"
-            .formatted(
-                writes ? "write" : "read",
-                isRow
-                    ? "element %s of a row of %s; a row has %s elements"
-                        .formatted(start / stride, name, bytes() / stride)
-                    : place(name, start < 0 ? start : Math.max(start, bytes())),
-                Places.of(item),
-                Places.of(block),
-                isRow
-                    ? ""
-                    : new SourceTerms(
-                            launch.entry.build(), new WorkItem(launch.dispatch, item, block))
-                        .inArray(launch.entry.metadata().symbol(), line, name, writes, start)));
+        writes,
+        "at " + place(name, start < 0 ? start : Math.max(start, bytes())),
+        item,
+        new SourceTerms(launch.entry.build(), item).inArray(launch.entry.metadata().symbol(), line, name, writes, start));
   }
 
   /** Such as "tile[8][0]; tile has 8 x 8 elements". */

@@ -2,6 +2,7 @@ package org.wavebook.emulator.rehearsal;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.wavebook.compiler.api.DeviceHeap;
 import org.wavebook.compiler.api.IrModule;
 import org.wavebook.emulator.dispatch.BufferNames;
 import org.wavebook.emulator.dispatch.DeviceMemory;
@@ -137,23 +139,37 @@ public final class Rehearsal {
     if (entry.image() != input.entry.image()) {
       pointers =
           new VariableCopy(input.entry, entry).copy(around(input.entry.image()).data(), image);
+      Optional<MemorySegment> _ = prepareHeap(DeviceHeap.REHEARSED);
     }
+  }
+
+  /** Tells the build's heap, if it has one, how it is used, and returns its units. */
+  Optional<MemorySegment> prepareHeap(int mode) {
+    Optional<MemorySegment> heap =
+        entry.codeObject().elf().symbols().stream()
+            .filter(symbol -> DeviceHeap.isVariable(symbol.name()))
+            .findFirst()
+            .map(symbol -> image().asSlice(symbol.address(), symbol.size()));
+    heap.ifPresent(variable -> variable.set(ValueLayout.JAVA_INT_UNALIGNED, 0, mode));
+    return heap.map(all -> all.asSlice(all.byteSize() - (long) DeviceHeap.UNITS * DeviceHeap.UNIT_BYTES));
   }
 
   /** Runs it, and returns why it stopped early, or "". */
   public String run(Function<Grid, Watch> watch) {
-    return run(watch, _ -> null);
+    return run(watch, List.of());
   }
 
   /** The same, with the first say on accesses outside all memory. */
-  String run(Function<Grid, Watch> watch, StrayAccesses strays) {
+  String run(Function<Grid, Watch> watch, List<StrayAccesses> strays) {
     try (Grid grid = new Grid(input.dispatch.with(entry, arguments()), memory)) {
       grid.discardOutput();
       grid.catchStrays(
           stray -> {
-            Region given = strays.resolve(stray);
             Fault.BadAccess access = stray.access();
-            Region region = given != null ? given : around(access.address());
+            Region region = null;
+            for (int i = 0; region == null; i++) {
+              region = i < strays.size() ? strays.get(i).resolve(stray) : around(access.address());
+            }
             return region.holds(access.address(), access.bytes()) ? region : null;
           });
       GridRunner.run(grid, new BufferNames(), watch.apply(grid));
