@@ -2,7 +2,9 @@ package org.wavebook.compiler.api;
 
 import java.util.Optional;
 
-/** The variable from which {@code malloc} in device code takes its blocks, as heap.h lays it out. */
+/**
+ * The variable from which {@code malloc} in device code takes its blocks, as heap.h lays it out.
+ */
 public final class DeviceHeap {
   /** The values of its first word in a rehearsal. */
   public static final int REHEARSED = 1;
@@ -14,7 +16,10 @@ public final class DeviceHeap {
 
   public static final int UNITS = (8 << 20) / UNIT_BYTES;
 
-  /** The offsets in a description of the block's size plus 1, or 0 if it is free, and of its generation. */
+  /**
+   * The offsets in a description of the block's size plus 1, or 0 if it is free, and of its
+   * generation.
+   */
   public static final int PAST = 8;
 
   public static final int GENERATION = 12;

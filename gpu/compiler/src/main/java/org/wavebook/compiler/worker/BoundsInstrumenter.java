@@ -57,11 +57,15 @@ final class BoundsInstrumenter {
     List<LLVMValueRef> objects =
         Stream.concat(
                 Ir.variables(module).stream(),
-                Ir.functions(module).stream().flatMap(f -> Stream.concat(Ir.parameters(f).stream(), Ir.locals(f).stream())))
+                Ir.functions(module).stream()
+                    .flatMap(f -> Stream.concat(Ir.parameters(f).stream(), Ir.locals(f).stream())))
             .filter(SourceArrays::hasBounds)
             .toList();
     bounded = Set.copyOf(objects);
-    escaping = objects.stream().filter(ArrayAliases::escapes).collect(Collectors.toCollection(LinkedHashSet::new));
+    escaping =
+        objects.stream()
+            .filter(ArrayAliases::escapes)
+            .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
   /** Takes a front end's module, and the most work-items that a block will have on each axis. */
@@ -69,7 +73,9 @@ final class BoundsInstrumenter {
     // Under this name a literal is an array like any other.
     Ir.variables(backEnd.module()).stream()
         .filter(SourceArrays::isOwnLiteral)
-        .forEach(literal -> LLVM.LLVMSetValueName(literal, Ir.name(literal).replace(".", "") + ".string"));
+        .forEach(
+            literal ->
+                LLVM.LLVMSetValueName(literal, Ir.name(literal).replace(".", "") + ".string"));
     inlineKeepingArrays(backEnd);
     List<LLVMValueRef> functions = Ir.functions(backEnd.module());
     BoundsInstrumenter instrumenter = new BoundsInstrumenter(backEnd.module(), reader);
@@ -116,7 +122,8 @@ final class BoundsInstrumenter {
   /** A pointer is followed only once the variable that holds it has become a value. */
   private static boolean isHeld(LLVMValueRef alloca) {
     LLVMTypeRef type = LLVM.LLVMGetAllocatedType(alloca);
-    return SourceArrays.hasBounds(alloca) && (SourceArrays.hasArray(type) || !SourceArrays.hasPointer(type));
+    return SourceArrays.hasBounds(alloca)
+        && (SourceArrays.hasArray(type) || !SourceArrays.hasPointer(type));
   }
 
   /** Most indices come from a work-item's id, so this lets the optimiser drop most tests. */
@@ -259,11 +266,10 @@ final class BoundsInstrumenter {
   }
 
   private void testVariables(Access access, PointerOrigins origins) {
-    List<LLVMValueRef> arrays =
-        origins.objects.stream()
-            .filter(bounded::contains)
-            .toList();
-    if (arrays.isEmpty() || (origins.steps.stream().noneMatch(BoundsInstrumenter::isIndexing) && arrays.stream().allMatch(array -> startHolds(array, access.bytes())))) {
+    List<LLVMValueRef> arrays = origins.objects.stream().filter(bounded::contains).toList();
+    if (arrays.isEmpty()
+        || (origins.steps.stream().noneMatch(BoundsInstrumenter::isIndexing)
+            && arrays.stream().allMatch(array -> startHolds(array, access.bytes())))) {
       return;
     } else if (origins.steps.size() > MAX_STEPS) {
       escaping.addAll(arrays);

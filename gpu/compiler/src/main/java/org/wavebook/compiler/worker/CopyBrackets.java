@@ -116,12 +116,17 @@ final class CopyBrackets {
     String symbol = new UnsetVariable(0, false, true, UnsetVariable.HEAP).symbol();
     LLVMValueRef filling =
         Objects.requireNonNullElseGet(
-            LLVM.LLVMGetNamedGlobal(module, symbol), () -> Ir.addOpaqueVariable(module, zero, symbol));
+            LLVM.LLVMGetNamedGlobal(module, symbol),
+            () -> Ir.addOpaqueVariable(module, zero, symbol));
     LLVMValueRef asked = LLVM.LLVMGetOperand(allocation, 0);
     LLVM.LLVMPositionBuilderBefore(builder, LLVM.LLVMGetNextInstruction(allocation));
     LLVMValueRef bytes =
         LLVM.LLVMBuildSelect(
-            builder, LLVM.LLVMBuildIsNull(builder, allocation, ""), LLVM.LLVMConstNull(LLVM.LLVMTypeOf(asked)), asked, "");
+            builder,
+            LLVM.LLVMBuildIsNull(builder, allocation, ""),
+            LLVM.LLVMConstNull(LLVM.LLVMTypeOf(asked)),
+            asked,
+            "");
     LLVMValueRef garbage = LLVM.LLVMBuildLoad2(builder, LLVM.LLVMTypeOf(zero), filling, "");
     LLVMValueRef fill = LLVM.LLVMBuildMemSet(builder, allocation, garbage, bytes, 1);
     makeVolatile(fill);

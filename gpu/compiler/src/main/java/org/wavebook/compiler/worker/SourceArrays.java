@@ -36,7 +36,9 @@ final class SourceArrays {
           && (space(object) <= GLOBAL || space(object) == LDS);
     } else if (LLVM.LLVMIsAAllocaInst(object) != null) {
       return Ir.isConstant(LLVM.LLVMGetOperand(object, 0), 1)
-          && (hasArray(type) || (isAddressTaken(object, type) && !IrReader.isInDeviceHeader(Ir.functionOf(object))));
+          && (hasArray(type)
+              || (isAddressTaken(object, type)
+                  && !IrReader.isInDeviceHeader(Ir.functionOf(object))));
     }
     return space(object) == LDS
         || ((space(object) == GLOBAL || space(object) == CONSTANT)
@@ -58,15 +60,20 @@ final class SourceArrays {
                   case LLVM.LLVMStore ->
                       LLVM.LLVMGetOperand(user, 0).equals(pointer)
                           || !LLVM.LLVMTypeOf(LLVM.LLVMGetOperand(user, 0)).equals(type);
-                  case LLVM.LLVMCall -> !Ir.callee(user).startsWith("llvm.lifetime") && !callsLibrary(user);
-                  default -> LLVM.LLVMIsAInstruction(user) != null || LLVM.LLVMIsAConstantExpr(user) != null;
+                  case LLVM.LLVMCall ->
+                      !Ir.callee(user).startsWith("llvm.lifetime") && !callsLibrary(user);
+                  default ->
+                      LLVM.LLVMIsAInstruction(user) != null
+                          || LLVM.LLVMIsAConstantExpr(user) != null;
                 });
   }
 
   /** Whether an instruction calls a function of Wavebook's headers or of the device libraries. */
   static boolean callsLibrary(LLVMValueRef instruction) {
     LLVMValueRef callee =
-        LLVM.LLVMIsACallInst(instruction) == null ? null : LLVM.LLVMIsAFunction(LLVM.LLVMGetCalledValue(instruction));
+        LLVM.LLVMIsACallInst(instruction) == null
+            ? null
+            : LLVM.LLVMIsAFunction(LLVM.LLVMGetCalledValue(instruction));
     return callee != null
         && LLVM.LLVMGetIntrinsicID(callee) == 0
         && (LLVM.LLVMGetSubprogram(callee) == null || IrReader.isInDeviceHeader(callee));
@@ -77,7 +84,8 @@ final class SourceArrays {
     return LLVM.LLVMIsAGlobalVariable(value) != null
         && Ir.name(value).startsWith(".str")
         && Ir.usingInstructions(value)
-            .anyMatch(user -> !callsLibrary(user) && !IrReader.isInDeviceHeader(Ir.functionOf(user)));
+            .anyMatch(
+                user -> !callsLibrary(user) && !IrReader.isInDeviceHeader(Ir.functionOf(user)));
   }
 
   /** Takes a variable, or a kernel's pointer. */

@@ -27,23 +27,25 @@ final class StructLayouts {
   /** The members that the code names. */
   private final Set<Member> selected;
 
-  /** Code reaches those at the start of a struct without naming a member. */
-  private final boolean hasBitFields;
-
   StructLayouts(LLVMModuleRef module) {
     layout = LLVM.LLVMGetModuleDataLayout(module);
     i8 = LLVM.LLVMInt8TypeInContext(LLVM.LLVMGetModuleContext(module));
-    List<LLVMValueRef> instructions = Ir.functions(module).stream().flatMap(function -> Ir.instructions(function).stream()).toList();
-    hasBitFields = instructions.stream().anyMatch(each -> Ir.name(each).startsWith("bf."));
     selected =
-        instructions.stream()
-            .filter(SourceArrays::selectsMember)
-            .map(
-                gep ->
-                    new Member(
-                        LLVM.LLVMGetGEPSourceElementType(gep),
-                        LLVM.LLVMConstIntGetZExtValue(LLVM.LLVMGetOperand(gep, 2))))
+        Ir.functions(module).stream()
+            .flatMap(function -> Ir.instructions(function).stream())
+            .flatMap(this::memberNamedBy)
             .collect(Collectors.toSet());
+  }
+
+  /** Clang loads the bit fields at the start of a struct from the struct's own address. */
+  private Stream<Member> memberNamedBy(LLVMValueRef instruction) {
+    if (SourceArrays.selectsMember(instruction)) {
+      long index = LLVM.LLVMConstIntGetZExtValue(LLVM.LLVMGetOperand(instruction, 2));
+      return Stream.of(new Member(LLVM.LLVMGetGEPSourceElementType(instruction), index));
+    }
+    return Ir.name(instruction).startsWith("bf.load")
+        ? typeAt(LLVM.LLVMGetOperand(instruction, 0)).map(type -> new Member(type, 0)).stream()
+        : Stream.empty();
   }
 
   int sizeOf(LLVMTypeRef type) {
@@ -89,7 +91,11 @@ final class StructLayouts {
     boolean isUnion = name != null && name.getString().startsWith("union.");
     return IntStream.range(0, members.size())
         // Clang spells some padding, and empty structs, as bytes that no code names.
-        .filter(i -> (i == 0 && (hasBitFields || isUnion)) || !isBytes(members.get(i)) || selected.contains(new Member(type, i)))
+        .filter(
+            i ->
+                (i == 0 && isUnion)
+                    || !isBytes(members.get(i))
+                    || selected.contains(new Member(type, i)))
         .filter(i -> !required || !(isUnion || (members.size() > 1 && Ir.isArray(members.get(i)))))
         .boxed()
         .flatMap(
@@ -109,6 +115,10 @@ final class StructLayouts {
    * that made it tells. Bytes tell nothing, since code keeps anything in them.
    */
   Optional<LLVMTypeRef> elementAt(LLVMValueRef pointer) {
+    return typeAt(pointer).filter(element -> sizeOf(element) > 1);
+  }
+
+  private static Optional<LLVMTypeRef> typeAt(LLVMValueRef pointer) {
     LLVMValueRef value = pointer;
     while (Ir.opcode(value) == LLVM.LLVMAddrSpaceCast) {
       value = LLVM.LLVMGetOperand(value, 0);
@@ -126,6 +136,6 @@ final class StructLayouts {
     while (type != null && Ir.isArray(type)) {
       type = LLVM.LLVMGetElementType(type);
     }
-    return Optional.ofNullable(type).filter(element -> sizeOf(element) > 1);
+    return Optional.ofNullable(type);
   }
 }

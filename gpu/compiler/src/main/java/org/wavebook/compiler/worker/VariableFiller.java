@@ -72,10 +72,11 @@ final class VariableFiller {
     }
   }
 
+  /** Only of an array: code reaches the members of one struct at constant addresses, by no name. */
   private void showPadding(LLVMValueRef inLds) {
     LLVMTypeRef type = LLVM.LLVMGlobalGetValueType(inLds);
     byte[] padding = layouts.elementAt(inLds).map(layouts::padding).orElse(new byte[0]);
-    if (!hasAny(padding)) {
+    if (!Ir.isArray(type) || !hasAny(padding)) {
       return;
     }
     LLVMValueRef variable =

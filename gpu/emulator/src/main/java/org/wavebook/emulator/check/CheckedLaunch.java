@@ -33,6 +33,7 @@ import org.wavebook.runtime.spi.Instrument;
 public final class CheckedLaunch {
   /** The variable of wavebook/heap.h, which the checks see as one array. */
   private final Dispatch dispatch;
+
   private final Instrument.CheckRequest request;
   private final DeviceMemory memory;
   private final Executable.Entry entry;
@@ -167,7 +168,12 @@ public final class CheckedLaunch {
       }
       return Optional.of(
           new Rehearsal.Outcome(
-              List.of(), String.valueOf(unable.getMessage()).lines().findFirst().orElse("").replaceFirst("(\\. It said)?[.:]$", "")));
+              List.of(),
+              String.valueOf(unable.getMessage())
+                  .lines()
+                  .findFirst()
+                  .orElse("")
+                  .replaceFirst("(\\. It said)?[.:]$", "")));
     }
     return rehearse.apply(build);
   }

@@ -70,7 +70,10 @@ final class SourceGarbage {
 
   private static GarbageOrigin origin(UnsetVariable variable) {
     if (variable.name().equals(UnsetVariable.HEAP)) {
-      return new GarbageOrigin(Finding.Kind.UNWRITTEN_GLOBAL, null, "Nothing has written a part of a block from malloc or new");
+      return new GarbageOrigin(
+          Finding.Kind.UNWRITTEN_GLOBAL,
+          null,
+          "Nothing has written a part of a block from malloc or new");
     }
     String part =
         variable.isArray() ? "an element of " : variable.hasMembers() ? "a member of " : "";

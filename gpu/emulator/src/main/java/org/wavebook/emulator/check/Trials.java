@@ -97,15 +97,23 @@ final class Trials {
     if (open != 0) {
       setApart(own, wave, facts, open);
     }
+    boolean rounds =
+        facts.step.instruction().opcode().flops() > 0 && !facts.step.effects().partial();
     for (int i = 0; i < writes.length; i++) {
+      // Whole bytes of garbage are taken to be moved, but a sum of 0 and a NaN leaves them too.
+      for (int lane = 0; rounds && lane < wave.lanes; lane++) {
+        int difference = differences[i][lane];
+        differences[i][lane] -=
+            UndefinedBits.isWholeBytes(difference) ? Integer.lowestOneBit(difference) : 0;
+      }
       own.setAll(writes[i], differences[i], origin);
     }
   }
 
   /**
    * Gives each doubtful register in turn an extreme, and the others zero. Single bits from one read
-   * are left alone, since {@code w ^ ((w ^ v) & bit)} has the same garbage on both sides; those from
-   * different reads are flipped in turn.
+   * are left alone, since {@code w ^ ((w ^ v) & bit)} has the same garbage on both sides; those
+   * from different reads are flipped in turn.
    */
   private void setApart(UndefinedBits own, Wave wave, InstructionFacts facts, long lanes) {
     int[] doubtful = Arrays.stream(reads).filter(r -> own.isInDoubt(r, lanes)).toArray();
@@ -124,7 +132,10 @@ final class Trials {
       attempt(wave, facts);
       GarbageOrigin origin = own.origin(register, facts.step).computed();
       if (!branched
-          && Arrays.stream(doubtful).filter(r -> own.origin(r, facts.step).computed().equals(origin)).count() == 1) {
+          && Arrays.stream(doubtful)
+                  .filter(r -> own.origin(r, facts.step).computed().equals(origin))
+                  .count()
+              == 1) {
         varyAll(own, FIRST_EQUAL);
         vary(own, register, 0, -1);
         attempt(wave, facts);

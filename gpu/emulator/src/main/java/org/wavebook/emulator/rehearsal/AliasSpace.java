@@ -49,7 +49,11 @@ final class AliasSpace implements StrayAccesses {
   private volatile boolean exhausted;
 
   /** {@code escaping} has the offset of each array's variable in the rehearsal's image. */
-  AliasSpace(LaunchInput input, Rehearsal rehearsal, Map<EscapingArray, Long> escaping, Violations violations) {
+  AliasSpace(
+      LaunchInput input,
+      Rehearsal rehearsal,
+      Map<EscapingArray, Long> escaping,
+      Violations violations) {
     this.violations = violations;
     this.rehearsal = rehearsal;
     MemorySegment image = rehearsal.image();
@@ -142,7 +146,9 @@ final class AliasSpace implements StrayAccesses {
   private void test(Stray stray, Alias alias) {
     long offset = stray.access().address() - alias.distance() - alias.start();
     if (!Violations.isWithin(stray, offset, alias.bytes())) {
-      violations.add(stray, (line, item) -> alias.array().violation(offset, stray.access().isWrite(), line, item));
+      violations.add(
+          stray,
+          (line, item) -> alias.array().violation(offset, stray.access().isWrite(), line, item));
     }
   }
 

@@ -38,7 +38,9 @@ public final class BoundsRehearsal {
     this.recording = recording;
     sites = Rehearsal.symbols(recording, BoundsSite::of);
     escaping = Rehearsal.symbols(recording, EscapingArray::of);
-    hasHeap = recording.build().ir().reachedFrom(recording.metadata().symbol()).stream().anyMatch(DeviceHeap::isVariable);
+    hasHeap =
+        recording.build().ir().reachedFrom(recording.metadata().symbol()).stream()
+            .anyMatch(DeviceHeap::isVariable);
   }
 
   /** Whether the optimiser has left a test that can fail. */
@@ -75,7 +77,10 @@ public final class BoundsRehearsal {
     Violations atAliases = new Violations(input.dispatch);
     AliasSpace aliases = new AliasSpace(input, rehearsal, escaping, atAliases);
     StrayAccesses blocks =
-        rehearsal.prepareHeap(DeviceHeap.ALIASED).<StrayAccesses>map(units -> new HeapAliases(units, atAliases)).orElse(_ -> null);
+        rehearsal
+            .prepareHeap(DeviceHeap.ALIASED)
+            .<StrayAccesses>map(units -> new HeapAliases(units, atAliases))
+            .orElse(_ -> null);
     String incomplete = rehearsal.run(_ -> Watch.nothing(input.dispatch), List.of(aliases, blocks));
     Stream<Finding> noted =
         sites.entrySet().stream()
@@ -95,7 +100,10 @@ public final class BoundsRehearsal {
                     variable.get(ValueLayout.JAVA_LONG_UNALIGNED, BoundsSite.OFFSET),
                     site.writes(),
                     site.line(),
-                    new WorkItem(input.dispatch, ids(variable, BoundsSite.WORK_ITEM), ids(variable, BoundsSite.BLOCK))));
+                    new WorkItem(
+                        input.dispatch,
+                        ids(variable, BoundsSite.WORK_ITEM),
+                        ids(variable, BoundsSite.BLOCK))));
   }
 
   private static Dim ids(MemorySegment variable, long at) {

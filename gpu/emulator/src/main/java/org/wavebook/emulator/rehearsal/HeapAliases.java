@@ -33,11 +33,14 @@ record HeapAliases(MemorySegment units, Violations violations) implements StrayA
           stray,
           () ->
               "at byte %s of a block from malloc or new; it has %s bytes"
-                  .formatted(alias.offset() < 0 ? alias.offset() : Math.max(alias.offset(), bytes), bytes));
+                  .formatted(
+                      alias.offset() < 0 ? alias.offset() : Math.max(alias.offset(), bytes),
+                      bytes));
     }
     // What lies outside the block is left alone, since the descriptions of others are there.
     long address = stray.access().address();
-    long size = Math.ceilDiv(Math.max(bytes, 0), DeviceHeap.UNIT_BYTES) * (long) DeviceHeap.UNIT_BYTES;
+    long size =
+        Math.ceilDiv(Math.max(bytes, 0), DeviceHeap.UNIT_BYTES) * (long) DeviceHeap.UNIT_BYTES;
     return new Region(address - alias.offset(), size, units.asSlice(start), 0)
         .orVoid(address, stray.access().bytes());
   }

@@ -60,7 +60,8 @@ record LaunchedArray(LaunchInput launch, BoundedArray array) {
     if (array.kind() == BoundedArray.Kind.ROW) {
       long stride = Math.max(array.strides().getFirst(), 1);
       String place =
-          "at element %s of a row of %s; a row has %s elements".formatted(start / stride, name, bytes() / stride);
+          "at element %s of a row of %s; a row has %s elements"
+              .formatted(start / stride, name, bytes() / stride);
       return Violations.finding(line, writes, place, item, "");
     }
     return Violations.finding(
@@ -68,7 +69,8 @@ record LaunchedArray(LaunchInput launch, BoundedArray array) {
         writes,
         "at " + place(name, start < 0 ? start : Math.max(start, bytes())),
         item,
-        new SourceTerms(launch.entry.build(), item).inArray(launch.entry.metadata().symbol(), line, name, writes, start));
+        new SourceTerms(launch.entry.build(), item)
+            .inArray(launch.entry.metadata().symbol(), line, name, writes, start));
   }
 
   /** Such as "tile[8][0]; tile has 8 x 8 elements". */

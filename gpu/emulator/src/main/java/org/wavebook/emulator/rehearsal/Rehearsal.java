@@ -151,7 +151,8 @@ public final class Rehearsal {
             .findFirst()
             .map(symbol -> image().asSlice(symbol.address(), symbol.size()));
     heap.ifPresent(variable -> variable.set(ValueLayout.JAVA_INT_UNALIGNED, 0, mode));
-    return heap.map(all -> all.asSlice(all.byteSize() - (long) DeviceHeap.UNITS * DeviceHeap.UNIT_BYTES));
+    return heap.map(
+        all -> all.asSlice(all.byteSize() - (long) DeviceHeap.UNITS * DeviceHeap.UNIT_BYTES));
   }
 
   /** Runs it, and returns why it stopped early, or "". */

@@ -36,7 +36,12 @@ final class Violations {
         Finding.Kind.OUT_OF_BOUNDS,
         line,
         "A %s out of bounds, %s.\n  in work-item %s of block %s%s"
-            .formatted(writes ? "write" : "read", place, Places.of(item.id()), Places.of(item.block()), sequel));
+            .formatted(
+                writes ? "write" : "read",
+                place,
+                Places.of(item.id()),
+                Places.of(item.block()),
+                sequel));
   }
 
   void add(StrayAccesses.Stray stray, Supplier<String> place) {
@@ -50,7 +55,9 @@ final class Violations {
         (line, first) ->
             first != null && first.block() <= stray.block()
                 ? first
-                : new First(stray.block(), finding.apply(line, new WorkItem(dispatch, stray.item(), stray.block()))));
+                : new First(
+                    stray.block(),
+                    finding.apply(line, new WorkItem(dispatch, stray.item(), stray.block()))));
   }
 
   Stream<Finding> all() {

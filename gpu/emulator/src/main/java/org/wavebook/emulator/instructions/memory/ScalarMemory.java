@@ -100,7 +100,10 @@ public final class ScalarMemory {
 
     /** The compiler reads a byte or a short as a whole word, and memory is padded for that. */
     private static int bytesAt(Wave wave, long flat, int words) {
-      return wave.around(flat).size() % 4 == 0 ? 4 * words : 4 * words - 3;
+      Region region = wave.around(flat);
+      return region.size() % 4 == 0
+          ? 4 * words
+          : Math.clamp(region.base() + region.size() - flat, 4 * words - 3, 4 * words);
     }
   }
 
